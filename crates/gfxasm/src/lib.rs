@@ -1,0 +1,9 @@
+//! Assembler, linker, disassembler and checker for AMD GPU kernels.
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use gfxasm_isa as isa;
+pub use gfxasm_isa::{Instruction, Processor, Target};
+pub use gfxasm_syntax as syntax;

@@ -1,0 +1,214 @@
+//! A position in one statement, with the tokens that instructions and directives share.
+
+use crate::Error;
+
+/// A number as it was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    /// An integer. Values past `i64::MAX` keep their 64 bits.
+    Integer(i64),
+    /// A number with a point or an exponent.
+    Float(f64),
+}
+
+const NAME_START: u8 = 1;
+const NAME_PART: u8 = 2;
+const BLANK: u8 = 4;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'$' => NAME_START | NAME_PART,
+            b'0'..=b'9' | b'?' => NAME_PART,
+            b' ' | b'\t' | b'\r' | 0x0b | 0x0c => BLANK,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Whether a name can start with this byte.
+#[inline]
+pub fn is_name_start(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] & NAME_START != 0
+}
+
+/// Whether a name can go on with this byte.
+#[inline]
+pub fn is_name_part(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] & NAME_PART != 0
+}
+
+/// Whether this byte is white space within a line.
+#[inline]
+pub fn is_blank(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] & BLANK != 0
+}
+
+/// A position in one statement, which has no comments and no line end. Spans count from the start of `text`.
+#[derive(Clone, Copy, Debug)]
+pub struct Cursor<'a> {
+    /// The statement.
+    pub text: &'a [u8],
+    /// The next byte to read.
+    pub at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// Starts at the first byte.
+    #[inline]
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, at: 0 }
+    }
+
+    /// The byte `ahead` places on, or 0 past the end.
+    #[inline]
+    pub fn byte(&self, ahead: usize) -> u8 {
+        self.text.get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    /// Skips blanks and returns the next byte, or 0 at the end.
+    #[inline]
+    pub fn peek(&mut self) -> u8 {
+        loop {
+            let byte = self.byte(0);
+            if !is_blank(byte) {
+                return byte;
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Whether only blanks are left.
+    #[inline]
+    pub fn at_end(&mut self) -> bool {
+        self.peek();
+        self.at >= self.text.len()
+    }
+
+    /// What has not been read.
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    /// Skips blanks, and `byte` if it is next.
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Like [`Cursor::eat`], where anything else is an error.
+    #[inline]
+    pub fn expect(&mut self, byte: u8) -> Result<(), Error> {
+        if self.eat(byte) { Ok(()) } else { Err(self.unexpected(&format!("'{}'", byte as char))) }
+    }
+
+    /// Skips blanks and reads a name. It is empty if none is next.
+    #[inline]
+    pub fn name(&mut self) -> &'a [u8] {
+        if is_name_start(self.peek()) { self.take_while(is_name_part) } else { &[] }
+    }
+
+    /// Reads bytes while they pass a test.
+    #[inline]
+    pub fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a [u8] {
+        let rest = self.rest();
+        let length = rest.iter().position(|&byte| !test(byte)).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    /// An error at the next token, saying what should have been there.
+    #[cold]
+    pub fn unexpected(&mut self, wanted: &str) -> Error {
+        if self.at_end() {
+            return Error::new(self.at..self.at, format!("expected {wanted} before the end of the line"));
+        }
+        let length = self.rest().iter().take(40).take_while(|&&byte| is_name_part(byte)).count().max(1);
+        let found = self.rest()[..length].escape_ascii();
+        Error::new(self.at..self.at + length, format!("expected {wanted}, found '{found}'"))
+    }
+
+    /// Skips blanks and reads an unsigned number. It is `None`, with nothing read, if the next token is something
+    /// else, such as the label reference `1b`.
+    #[inline]
+    pub fn number(&mut self) -> Result<Option<Number>, Error> {
+        let first = self.peek();
+        if !(first.is_ascii_digit() || first == b'.' && self.byte(1).is_ascii_digit()) {
+            return Ok(None);
+        }
+        let start = self.at;
+        let (radix, prefix) = match (first, self.byte(1) | 0x20) {
+            (b'0', b'x') => (16, 2),
+            (b'0', b'b') if self.byte(2).is_ascii_digit() => (2, 2),
+            (b'0', _) => (8, 0),
+            _ => (10, 0),
+        };
+        self.at += prefix;
+        let value = self.digits(radix);
+        match value {
+            Some(value) if !is_name_part(self.byte(0)) => Ok(Some(Number::Integer(value as i64))),
+            _ => self.number_with_suffix(start, radix, value),
+        }
+    }
+
+    /// `None` if there are no digits or they pass 64 bits.
+    #[inline]
+    fn digits(&mut self, radix: u32) -> Option<u64> {
+        let (start, mut value) = (self.at, Some(0u64));
+        while let Some(digit) = (self.byte(0) as char).to_digit(radix) {
+            value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
+            self.at += 1;
+        }
+        value.filter(|_| self.at > start)
+    }
+
+    fn number_with_suffix(&mut self, start: usize, radix: u32, value: Option<u64>) -> Result<Option<Number>, Error> {
+        let digits_end = self.at;
+        let suffix = self.take_while(is_name_part);
+        let is = |options: &[&str]| options.iter().any(|option| suffix.eq_ignore_ascii_case(option.as_bytes()));
+        if let Some(value) = value.filter(|_| is(&["u", "l", "ul", "ll", "ull"])) {
+            return Ok(Some(Number::Integer(value as i64)));
+        }
+        let exponent_mark = if radix == 16 { b'p' } else { b'e' };
+        if self.text[self.at - 1] | 0x20 == exponent_mark && matches!(self.byte(0), b'+' | b'-') {
+            self.at += 1;
+            self.take_while(is_name_part);
+        }
+        let token = str::from_utf8(&self.text[start..self.at]).unwrap_or_default();
+        if token.strip_suffix(['b', 'f']).is_some_and(|label| label.bytes().all(|byte| byte.is_ascii_digit())) {
+            self.at = start;
+            return Ok(None);
+        }
+        let suffixed_hex = || u64::from_str_radix(token.strip_suffix(['h', 'H'])?, 16).ok();
+        let float = || match radix {
+            16 => hex_float(&token[2..]),
+            _ => token.parse().ok().filter(|_| token.contains(['.', 'e', 'E'])),
+        };
+        if let Some(number) = suffixed_hex().map(|v| Number::Integer(v as i64)).or_else(|| float().map(Number::Float)) {
+            return Ok(Some(number));
+        }
+        let message = match radix {
+            _ if self.at == digits_end && token.len() > 2 => "this number does not fit in 64 bits".to_owned(),
+            8 => format!("'{token}' is not a number: a leading 0 makes it octal"),
+            _ => format!("'{token}' is not a number"),
+        };
+        Err(Error::new(start..self.at, message))
+    }
+}
+
+/// Reads `1.8p3`.
+fn hex_float(text: &str) -> Option<f64> {
+    let (mantissa, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = u128::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
+    let exponent = exponent.parse::<i16>().ok().map(|e| i32::from(e) - 4 * fraction.len() as i32)?;
+    // Two steps, so that a subnormal result is not lost to an underflow of the scale.
+    Some(digits as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+}
