@@ -1,8 +1,154 @@
 //! The command line.
 
-use std::ffi::OsString;
+pub mod files;
+pub mod report;
+mod source;
+
+use crate::Target;
+use clap::{Args, Parser, Subcommand};
+use gfxasm_asm::Diagnostic;
+use report::{Reporter, Style};
+use std::{ffi::OsString, fmt::Display, path::Path};
+
+/// Assembler, linker, disassembler and checker for AMD GPU kernels.
+#[derive(Parser)]
+#[command(name = "gfxasm", bin_name = "gfxasm", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Stand in for llvm-mc, with its flags and output
+    #[command(disable_help_flag = true)]
+    Mc,
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Mc => Err(Failure::usage("a stand-in's name must be the first argument")),
+        }
+    }
+}
+
+/// Commands that read their own flags: the subcommand, the LLVM tool whose name also selects it, and its entry.
+type StandIn = (&'static str, &'static str, fn(Vec<OsString>) -> Outcome);
+const STAND_INS: &[StandIn] = &[("mc", "llvm-mc", source::mc::run)];
+
+/// Why a command stops.
+#[derive(Debug)]
+pub enum Failure {
+    /// The input has errors, which have been shown. Exit status 1.
+    Reported,
+    /// The input has this error. Exit status 1.
+    Error(String),
+    /// The command line is wrong. Exit status 2.
+    Usage(String),
+    /// Whoever read standard output has gone, as `head` does. Exit status 0.
+    ClosedPipe,
+}
+
+/// The result of a command.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+impl Failure {
+    /// An error in the input.
+    pub fn error(message: impl Display) -> Self {
+        Self::Error(message.to_string())
+    }
+
+    /// An error in a file.
+    pub fn in_file(path: &Path, message: impl Display) -> Self {
+        Self::Error(format!("{}: {message}", files::name(path)))
+    }
+
+    /// An error in the command line.
+    pub fn usage(message: impl Display) -> Self {
+        Self::Usage(message.to_string())
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::BrokenPipe { Self::ClosedPipe } else { Self::error(error) }
+    }
+}
+
+impl From<lexopt::Error> for Failure {
+    fn from(error: lexopt::Error) -> Self {
+        Self::usage(error)
+    }
+}
+
+/// The flags that choose a target.
+#[derive(Args, Clone, Debug, Default)]
+pub struct TargetOptions {
+    /// The processor, such as gfx942 or gfx90a:xnack- [default: what the input names]
+    #[arg(long, value_name = "NAME")]
+    pub mcpu: Option<String>,
+    /// Its modes, such as +wavefrontsize64,-xnack
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    pub mattr: Vec<String>,
+}
+
+impl TargetOptions {
+    /// The target that the flags choose, if they name a processor.
+    pub fn target(&self) -> Outcome<Option<Target>> {
+        self.mcpu.as_ref().map(|id| self.adjust(Target::from_id(id).map_err(Failure::error)?)).transpose()
+    }
+
+    /// Like [`Self::target`], for input that cannot name its own processor.
+    pub fn required(&self) -> Outcome<Target> {
+        self.target()?.ok_or_else(|| Failure::usage("name the processor with --mcpu, such as --mcpu gfx942"))
+    }
+
+    /// Like [`Self::required`], with LLVM's defaults, for the stand-ins.
+    pub fn as_llvm(&self) -> Outcome<Target> {
+        self.adjust(Self { mattr: Vec::new(), ..self.clone() }.required()?.with_llvm_defaults())
+    }
+
+    /// Applies `--mattr` to a target that came from the input.
+    pub fn adjust(&self, target: Target) -> Outcome<Target> {
+        target.with_attributes(&self.mattr.join(",")).map_err(Failure::error)
+    }
+}
 
 /// Runs one command line and returns its exit status.
-pub fn run(_arguments: Vec<OsString>) -> u8 {
-    2
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let show = |message| Reporter::new(Style::Plain).emit(&Diagnostic::error(message));
+    match dispatch(arguments) {
+        Ok(()) | Err(Failure::ClosedPipe) => 0,
+        Err(Failure::Reported) => 1,
+        Err(Failure::Error(message)) => {
+            show(message);
+            1
+        }
+        Err(Failure::Usage(message)) => {
+            if !message.is_empty() {
+                show(message);
+            }
+            2
+        }
+    }
+}
+
+fn dispatch(mut arguments: Vec<OsString>) -> Outcome {
+    let program = arguments.first().and_then(|path| Path::new(path).file_stem()?.to_str()).unwrap_or_default();
+    // Installed tools carry their version: llvm-mc-22.
+    let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    if let Some((.., run)) = STAND_INS.iter().find(|(_, tool, _)| *tool == program) {
+        return run(arguments.split_off(1));
+    }
+    if let Some((.., run)) = STAND_INS.iter().find(|(name, ..)| arguments.get(1).is_some_and(|first| first == name)) {
+        return run(arguments.split_off(2));
+    }
+    match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments.command.run(),
+        Err(error) => {
+            error.print()?;
+            if error.use_stderr() { Err(Failure::Usage(String::new())) } else { Ok(()) }
+        }
+    }
 }

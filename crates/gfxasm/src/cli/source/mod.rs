@@ -1,0 +1,6 @@
+//! The commands that read source text.
+
+mod encoding;
+mod flags;
+mod hex;
+pub mod mc;
