@@ -1,0 +1,37 @@
+//! The records of the instruction tables. The generator proves its claims on the same types, with the same methods,
+//! that encode and decode later use. They hold no pointers, so the tables need no work at start-up.
+#![no_std]
+
+mod field;
+mod form;
+mod lookup;
+mod modifier;
+mod slot;
+
+pub use field::{Bits, Field, Piece, Range};
+pub use form::{Encoding, Extension, Form, Rule, Span};
+pub use lookup::{Branch, Meaning, Models, Word, hash_word};
+pub use modifier::{ModifierSlot, Style};
+pub use slot::{Access, Classes, Kind, Off, Presence, Role, Slot, ValueType, Width, code, written_slots};
+
+/// Declares an enum whose variants the description names in snake case.
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum $name { $($(#[$variant_doc])* $variant,)* }
+
+        impl $name {
+            /// Every variant.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Finds a variant by its name, without regard to case or underscores.
+            pub fn from_name(name: &str) -> Option<Self> {
+                let letters = || name.bytes().filter(|&byte| byte != b'_');
+                let is = |variant: &str| variant.bytes().map(|byte| byte.to_ascii_lowercase()).eq(letters());
+                [$(stringify!($variant)),*].into_iter().position(is).map(|index| Self::ALL[index])
+            }
+        }
+    };
+}
+pub(crate) use named_enum;
