@@ -2,12 +2,14 @@
 //! that encode and decode later use. They hold no pointers, so the tables need no work at start-up.
 #![no_std]
 
+mod effect;
 mod field;
 mod form;
 mod lookup;
 mod modifier;
 mod slot;
 
+pub use effect::{Counter, Flag};
 pub use field::{Bits, Field, Piece, Range};
 pub use form::{Encoding, Extension, Form, Rule, Span};
 pub use lookup::{Branch, Meaning, Models, Word, hash_word};
