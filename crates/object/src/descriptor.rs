@@ -1,0 +1,445 @@
+//! The kernel descriptor: 64 bytes that tell the hardware how to start a kernel.
+//!
+//! [`FIELDS`] states each `.amdhsa_*` directive once. Encoding and listing both follow from it.
+
+use Availability::{All, From, FromBefore, Lacking};
+use gfxasm_isa::Feature::{ArchitectedFlatScratch, Gfx7, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12, Gfx90a, Gfx125};
+use gfxasm_isa::{Feature, Setting, Target};
+
+/// The size and the alignment of a descriptor.
+pub const SIZE: usize = 64;
+/// Where the distance to the kernel's entry point is.
+pub const ENTRY_OFFSET: usize = 16;
+/// The alignment of an entry point.
+pub const ENTRY_ALIGNMENT: u64 = 256;
+
+const RSRC3: u8 = 44;
+const RSRC1: u8 = 48;
+const RSRC2: u8 = 52;
+const PROPERTIES: u8 = 56;
+
+/// Bits of one word: its byte offset, the lowest bit, and the count.
+#[derive(Clone, Copy, Debug)]
+struct Bits(u8, u8, u8);
+
+#[derive(Clone, Copy, Debug)]
+enum Availability {
+    All,
+    From(Feature),
+    Lacking(Feature),
+    FromBefore(Feature, Feature),
+}
+
+/// How a directive's value reaches its bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Rule {
+    /// As it is, with this default.
+    Plain(u8),
+    /// As it is, off by default. When on, it takes this many user SGPRs.
+    UserSgprs(u8),
+    Wave32,
+    TgSplit,
+    WorkgroupProcessor,
+    UserSgprCount,
+    Vgprs,
+    Sgprs,
+    AccumOffset,
+    /// It has no bits of its own, and adds to the SGPR count.
+    Reserve,
+    ReserveXnack,
+}
+
+/// One directive of an `.amdhsa_kernel` block.
+#[derive(Debug)]
+pub struct Field {
+    /// Its name, without `.amdhsa_`.
+    pub name: &'static str,
+    bits: Bits,
+    availability: Availability,
+    rule: Rule,
+}
+
+const fn field(name: &'static str, bits: Bits, availability: Availability, rule: Rule) -> Field {
+    Field { name, bits, availability, rule }
+}
+
+/// Every directive, in the order of a listing. A name has two rows if its bits differ between processors.
+#[rustfmt::skip]
+pub static FIELDS: [Field; 52] = {
+    use Rule::*;
+    const NO_BITS: Bits = Bits(0, 0, 0);
+    const OWN_SCRATCH: Availability = Lacking(ArchitectedFlatScratch);
+    [
+    field("group_segment_fixed_size",         Bits(0, 0, 32),          All,                      Plain(0)),
+    field("private_segment_fixed_size",       Bits(4, 0, 32),          All,                      Plain(0)),
+    field("kernarg_size",                     Bits(8, 0, 32),          All,                      Plain(0)),
+    field("user_sgpr_count",                  Bits(RSRC2, 1, 5),       Lacking(Gfx125),          UserSgprCount),
+    field("user_sgpr_count",                  Bits(RSRC2, 1, 6),       From(Gfx125),             UserSgprCount),
+    field("user_sgpr_private_segment_buffer", Bits(PROPERTIES, 0, 1),  OWN_SCRATCH,              UserSgprs(4)),
+    field("user_sgpr_dispatch_ptr",           Bits(PROPERTIES, 1, 1),  All,                      UserSgprs(2)),
+    field("user_sgpr_queue_ptr",              Bits(PROPERTIES, 2, 1),  All,                      UserSgprs(2)),
+    field("user_sgpr_kernarg_segment_ptr",    Bits(PROPERTIES, 3, 1),  All,                      UserSgprs(2)),
+    field("user_sgpr_dispatch_id",            Bits(PROPERTIES, 4, 1),  All,                      UserSgprs(2)),
+    field("user_sgpr_flat_scratch_init",      Bits(PROPERTIES, 5, 1),  OWN_SCRATCH,              UserSgprs(2)),
+    field("user_sgpr_kernarg_preload_length", Bits(PROPERTIES, 16, 7), From(Feature::KernargPreload), UserSgprs(1)),
+    field("user_sgpr_kernarg_preload_offset", Bits(PROPERTIES, 23, 9), From(Feature::KernargPreload), Plain(0)),
+    field("user_sgpr_private_segment_size",   Bits(PROPERTIES, 6, 1),  All,                      UserSgprs(1)),
+    field("wavefront_size32",                 Bits(PROPERTIES, 10, 1), From(Gfx10),              Wave32),
+    field("uses_dynamic_stack",               Bits(PROPERTIES, 11, 1), All,                      Plain(0)),
+    field("system_sgpr_private_segment_wavefront_offset", Bits(RSRC2, 0, 1), OWN_SCRATCH,        Plain(0)),
+    field("enable_private_segment",           Bits(RSRC2, 0, 1),       From(ArchitectedFlatScratch), Plain(0)),
+    field("system_sgpr_workgroup_id_x",       Bits(RSRC2, 7, 1),       All,                      Plain(1)),
+    field("system_sgpr_workgroup_id_y",       Bits(RSRC2, 8, 1),       All,                      Plain(0)),
+    field("system_sgpr_workgroup_id_z",       Bits(RSRC2, 9, 1),       All,                      Plain(0)),
+    field("system_sgpr_workgroup_info",       Bits(RSRC2, 10, 1),      All,                      Plain(0)),
+    field("system_vgpr_workitem_id",          Bits(RSRC2, 11, 2),      All,                      Plain(0)),
+    field("next_free_vgpr",                   Bits(RSRC1, 0, 6),       All,                      Vgprs),
+    field("next_free_sgpr",                   Bits(RSRC1, 6, 4),       All,                      Sgprs),
+    field("accum_offset",                     Bits(RSRC3, 0, 6),       From(Gfx90a),             AccumOffset),
+    field("named_barrier_count",              Bits(RSRC3, 14, 3),      From(Gfx125),             Plain(0)),
+    field("reserve_vcc",                      NO_BITS,                 All,                      Reserve),
+    field("reserve_flat_scratch",             NO_BITS,                 FromBefore(Gfx7, ArchitectedFlatScratch), Reserve),
+    field("reserve_xnack_mask",               NO_BITS,                 From(Gfx8),               ReserveXnack),
+    field("float_round_mode_32",              Bits(RSRC1, 12, 2),      All,                      Plain(0)),
+    field("float_round_mode_16_64",           Bits(RSRC1, 14, 2),      All,                      Plain(0)),
+    field("float_denorm_mode_32",             Bits(RSRC1, 16, 2),      All,                      Plain(0)),
+    field("float_denorm_mode_16_64",          Bits(RSRC1, 18, 2),      All,                      Plain(3)),
+    field("dx10_clamp",                       Bits(RSRC1, 21, 1),      Lacking(Gfx12),           Plain(1)),
+    field("ieee_mode",                        Bits(RSRC1, 23, 1),      Lacking(Gfx12),           Plain(1)),
+    field("fp16_overflow",                    Bits(RSRC1, 26, 1),      From(Gfx9),               Plain(0)),
+    field("tg_split",                         Bits(RSRC3, 16, 1),      From(Gfx90a),             TgSplit),
+    field("workgroup_processor_mode",         Bits(RSRC1, 29, 1),      FromBefore(Gfx10, Gfx125), WorkgroupProcessor),
+    field("memory_ordered",                   Bits(RSRC1, 30, 1),      From(Gfx10),              Plain(1)),
+    field("forward_progress",                 Bits(RSRC1, 31, 1),      From(Gfx10),              Plain(1)),
+    field("shared_vgpr_count",                Bits(RSRC3, 0, 4),       FromBefore(Gfx10, Gfx12), Plain(0)),
+    field("inst_pref_size",                   Bits(RSRC3, 4, 6),       FromBefore(Gfx11, Gfx12), Plain(0)),
+    field("inst_pref_size",                   Bits(RSRC3, 4, 8),       From(Gfx12),              Plain(0)),
+    field("round_robin_scheduling",           Bits(RSRC1, 21, 1),      From(Gfx12),              Plain(0)),
+    field("exception_fp_ieee_invalid_op",     Bits(RSRC2, 24, 1),      All,                      Plain(0)),
+    field("exception_fp_denorm_src",          Bits(RSRC2, 25, 1),      All,                      Plain(0)),
+    field("exception_fp_ieee_div_zero",       Bits(RSRC2, 26, 1),      All,                      Plain(0)),
+    field("exception_fp_ieee_overflow",       Bits(RSRC2, 27, 1),      All,                      Plain(0)),
+    field("exception_fp_ieee_underflow",      Bits(RSRC2, 28, 1),      All,                      Plain(0)),
+    field("exception_fp_ieee_inexact",        Bits(RSRC2, 29, 1),      All,                      Plain(0)),
+    field("exception_int_div_zero",           Bits(RSRC2, 30, 1),      All,                      Plain(0)),
+    ]
+};
+
+/// The first row with a name. A wrong name fails the build.
+const fn row(name: &str) -> usize {
+    let (mut index, mut at) = (0, 0);
+    while at < name.len() {
+        let other = FIELDS[index].name.as_bytes();
+        (index, at) = if other.len() == name.len() && other[at] == name.as_bytes()[at] {
+            (index, at + 1)
+        } else {
+            (index + 1, 0)
+        };
+    }
+    index
+}
+
+/// The row of `.amdhsa_wavefront_size32`.
+pub const WAVE32: usize = row("wavefront_size32");
+/// The row of `.amdhsa_next_free_vgpr`.
+pub const VGPRS: usize = row("next_free_vgpr");
+/// The row of `.amdhsa_next_free_sgpr`.
+pub const SGPRS: usize = row("next_free_sgpr");
+const KERNARG_SIZE: usize = row("kernarg_size");
+const PRELOAD_LENGTH: usize = row("user_sgpr_kernarg_preload_length");
+const PRELOAD_OFFSET: usize = row("user_sgpr_kernarg_preload_offset");
+const ACCUM_OFFSET: usize = row("accum_offset");
+const RESERVE_VCC: usize = row("reserve_vcc");
+const RESERVE_FLAT_SCRATCH: usize = row("reserve_flat_scratch");
+const SHARED_VGPRS: usize = row("shared_vgpr_count");
+
+/// Processors with a fault in SGPR initialisation always allocate this many.
+const FIXED_SGPRS: i64 = 96;
+
+impl Field {
+    /// Whether a target has it.
+    pub fn exists_on(&self, target: &Target) -> bool {
+        match self.availability {
+            All => true,
+            From(feature) => target.has(feature),
+            Lacking(feature) => !target.has(feature),
+            FromBefore(start, end) => target.has(start) && !target.has(end),
+        }
+    }
+
+    /// The row of [`FIELDS`] for a name without its prefix. The search starts at `from`, as directives tend to come
+    /// in the table's order.
+    pub fn find(target: &Target, name: &[u8], from: usize) -> Option<usize> {
+        let mut rows = (from..FIELDS.len()).chain(0..from.min(FIELDS.len()));
+        rows.find(|&row| FIELDS[row].name.as_bytes() == name && FIELDS[row].exists_on(target))
+    }
+
+    fn largest(&self) -> i64 {
+        (1 << self.bits.2.max(1)) - 1
+    }
+}
+
+/// The values written in a block, by row of [`FIELDS`].
+pub type Values = [Option<i64>; FIELDS.len()];
+
+/// Why values do not make a descriptor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FieldError {
+    /// The row of [`FIELDS`] at fault.
+    pub row: usize,
+    /// The cause.
+    pub message: String,
+}
+
+/// The SGPRs that follow those of a kernel, for VCC, the XNACK mask and flat scratch.
+pub fn extra_sgprs(target: &Target, vcc: bool, flat_scratch: bool, xnack: bool) -> i64 {
+    let vcc = if vcc { 2 } else { 0 };
+    match (target.has(Gfx8), target.has(Gfx10)) {
+        (_, true) => vcc,
+        (true, _) if flat_scratch || target.has(ArchitectedFlatScratch) => 6,
+        (true, _) if xnack => 4,
+        (false, _) if flat_scratch => 4,
+        _ => vcc,
+    }
+}
+
+fn vgpr_granule(target: &Target, wave32: bool) -> i64 {
+    let lanes_factor = if wave32 { 2 } else { 1 };
+    lanes_factor * if target.has(Gfx90a) || target.has(Gfx125) { 8 } else { 4 }
+}
+
+fn may_replay(target: &Target) -> bool {
+    matches!(target.xnack, Setting::Any | Setting::On)
+}
+
+/// The most SGPRs that a kernel before gfx10 may name, given how many more are reserved.
+fn sgpr_limit(target: &Target, extra: i64) -> i64 {
+    match target.has(Gfx8) {
+        true if target.has(Feature::SgprInitBug) => FIXED_SGPRS - extra,
+        true => 102,
+        false => 104 - extra,
+    }
+}
+
+fn user_sgpr_limit(target: &Target) -> i64 {
+    if target.has(Gfx125) { 32 } else { 16 }
+}
+
+/// The bytes of a descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Descriptor(pub [u8; SIZE]);
+
+impl Descriptor {
+    /// Encodes a block's values, leaving the entry offset at zero.
+    pub fn encode(target: &Target, values: &Values) -> Result<Self, FieldError> {
+        let on = |row: usize, default| values[row].map_or(default, |value| value != 0);
+        let wave32 = on(WAVE32, target.has(Gfx10) && target.wave32);
+        let user_sgprs = implied_user_sgprs(values);
+        let mut descriptor = Self([0; SIZE]);
+        for (row, field) in FIELDS.iter().enumerate().filter(|(_, field)| field.exists_on(target)) {
+            let fail = |cause: String| FieldError { row, message: format!(".amdhsa_{} {cause}", field.name) };
+            let within = |value: i64, least, most| match (least..=most).contains(&value) {
+                true => Ok(value),
+                false => Err(fail(format!("is {value}, outside its range on {}: {least} to {most}", target.processor))),
+            };
+            let or = |default: i64| within(values[row].unwrap_or(default), 0, field.largest());
+            let required = || values[row].ok_or_else(|| fail("is required".into()));
+            let granules = |count: i64, granule: i64| (count.max(1) - 1) / granule;
+            let stored = match field.rule {
+                Rule::Plain(default) => or(default.into())?,
+                Rule::UserSgprs(_) if row == PRELOAD_LENGTH => within(or(0)?, 0, user_sgpr_limit(target))?,
+                Rule::UserSgprs(_) | Rule::Reserve => or(0)?,
+                Rule::Wave32 => or(wave32.into())?,
+                Rule::TgSplit => or(target.tgsplit.into())?,
+                Rule::WorkgroupProcessor => or((!target.cumode).into())?,
+                Rule::ReserveXnack if on(row, may_replay(target)) != may_replay(target) => {
+                    return Err(fail(format!("must be {} for the target {target}", u8::from(may_replay(target)))));
+                }
+                Rule::ReserveXnack => or(0)?,
+                Rule::UserSgprCount if values[row].is_some_and(|count| count < user_sgprs) => {
+                    return Err(fail(format!("is less than the {user_sgprs} user SGPRs that this kernel enables")));
+                }
+                Rule::UserSgprCount => or(user_sgprs)?,
+                Rule::Vgprs => {
+                    let granule = vgpr_granule(target, wave32);
+                    granules(within(required()?, 0, 64 * granule)?, granule)
+                }
+                Rule::Sgprs if target.has(Gfx10) => within(required()?, 0, u32::MAX.into()).map(|_| 0)?,
+                Rule::Sgprs => {
+                    let extra =
+                        extra_sgprs(target, on(RESERVE_VCC, true), on(RESERVE_FLAT_SCRATCH, true), may_replay(target));
+                    let count = within(required()?, 0, sgpr_limit(target, extra))? + extra;
+                    granules(if target.has(Feature::SgprInitBug) { FIXED_SGPRS } else { count }, 8)
+                }
+                Rule::AccumOffset => match within(required()?, 4, 256)? {
+                    offset if offset % 4 != 0 => return Err(fail(format!("is {offset}, not a multiple of 4"))),
+                    offset if offset > values[VGPRS].unwrap_or(0).max(1) + 3 => {
+                        return Err(fail(format!(
+                            "is {offset}, beyond .amdhsa_next_free_vgpr, which counts AGPRs too"
+                        )));
+                    }
+                    offset => offset / 4 - 1,
+                },
+            };
+            if field.bits.2 != 0 {
+                descriptor.flip(field.bits.0.into(), (stored as u32) << field.bits.1);
+            }
+        }
+        let value = |row: usize| values[row].unwrap_or(0);
+        let fail = |row, message: &str| Err(FieldError { row, message: message.into() });
+        if preload_overruns(values) {
+            return fail(PRELOAD_LENGTH, "the preloaded arguments pass the end of .amdhsa_kernarg_size");
+        }
+        if value(SHARED_VGPRS) != 0 && value(WAVE32) != 0 {
+            return fail(SHARED_VGPRS, ".amdhsa_shared_vgpr_count needs a wave size of 64");
+        }
+        if 2 * value(SHARED_VGPRS) + descriptor.stored(VGPRS) > 63 {
+            return fail(SHARED_VGPRS, "shared and private VGPRs together pass the limit of 256");
+        }
+        Ok(descriptor)
+    }
+
+    /// Inverts bits of the word at a byte offset.
+    pub fn flip(&mut self, offset: usize, mask: u32) {
+        self.0[offset..].iter_mut().zip(mask.to_le_bytes()).for_each(|(byte, mask)| *byte ^= mask);
+    }
+
+    fn word(&self, offset: usize) -> u32 {
+        u32::from_le_bytes(std::array::from_fn(|at| self.0[offset + at]))
+    }
+
+    fn stored(&self, row: usize) -> i64 {
+        let Bits(offset, shift, count) = FIELDS[row].bits;
+        i64::from(self.word(offset.into()) >> shift) & ((1 << count) - 1)
+    }
+
+    fn value(&self, target: &Target, row: usize) -> i64 {
+        let stored = self.stored(row);
+        match FIELDS[row].rule {
+            Rule::Vgprs => (stored + 1) * vgpr_granule(target, self.wave32(target)),
+            Rule::Sgprs if target.has(Gfx10) => 106,
+            Rule::Sgprs => (stored + 1) * 8,
+            Rule::AccumOffset => (stored + 1) * 4,
+            Rule::ReserveXnack => may_replay(target).into(),
+            _ => stored,
+        }
+    }
+
+    /// The value of a directive, named without `.amdhsa_`. Register counts are those allocated.
+    pub fn field(&self, target: &Target, name: &str) -> Option<u32> {
+        Field::find(target, name.as_bytes(), 0).map(|row| self.value(target, row) as u32)
+    }
+
+    /// Whether waves have 32 lanes.
+    pub fn wave32(&self, target: &Target) -> bool {
+        target.has(Gfx10) && self.stored(WAVE32) != 0
+    }
+
+    /// The VGPRs allocated, with the AGPRs where they share one file.
+    pub fn vgprs(&self, target: &Target) -> u32 {
+        self.value(target, VGPRS) as u32
+    }
+
+    /// The SGPRs allocated, with those of [`extra_sgprs`]. From gfx10 on it is always 106.
+    pub fn sgprs(&self, target: &Target) -> u32 {
+        self.value(target, SGPRS) as u32
+    }
+
+    /// The distance from the descriptor to the kernel's entry point.
+    pub fn entry_offset(&self) -> i64 {
+        i64::from(self.word(ENTRY_OFFSET)) | i64::from(self.word(ENTRY_OFFSET + 4)) << 32
+    }
+
+    /// The nearest values that [`Self::encode`] accepts.
+    fn values(&self, target: &Target) -> Values {
+        let mut values: Values =
+            std::array::from_fn(|row| FIELDS[row].exists_on(target).then(|| self.value(target, row)));
+        let cap = |values: &mut Values, row: usize, most: i64| values[row] = values[row].map(|value| value.min(most));
+        if !target.has(Gfx10) {
+            let extra = extra_sgprs(target, false, values[RESERVE_FLAT_SCRATCH].is_none(), may_replay(target));
+            values[SGPRS] = Some((self.value(target, SGPRS) - extra).min(sgpr_limit(target, extra)));
+        }
+        cap(&mut values, ACCUM_OFFSET, self.value(target, VGPRS));
+        cap(&mut values, SHARED_VGPRS, if self.wave32(target) { 0 } else { (63 - self.stored(VGPRS)) / 2 });
+        cap(&mut values, PRELOAD_LENGTH, user_sgpr_limit(target));
+        if preload_overruns(&values) {
+            cap(&mut values, PRELOAD_LENGTH, 0);
+        }
+        let implied = implied_user_sgprs(&values);
+        for (value, _) in values.iter_mut().zip(&FIELDS).filter(|(_, field)| field.rule == Rule::UserSgprCount) {
+            *value = value.map(|count| count.max(implied));
+        }
+        values
+    }
+
+    /// Appends the lines of an `.amdhsa_kernel` block that give these bytes, apart from the entry offset.
+    pub fn write_fields(&self, target: &Target, code_object_version: u8, out: &mut Vec<u8>) {
+        let values = self.values(target);
+        for (field, value) in FIELDS.iter().zip(values) {
+            let implied = match field.rule {
+                Rule::ReserveXnack => true,
+                _ => value == Some(0) && code_object_version < 5 && field.name == "uses_dynamic_stack",
+            };
+            if let Some(value) = value.filter(|_| !implied) {
+                for part in ["\t.amdhsa_", field.name, " ", itoa::Buffer::new().format(value), "\n"] {
+                    out.extend_from_slice(part.as_bytes());
+                }
+            }
+        }
+        let plain = Self::encode(target, &values).unwrap_or(Self([0; SIZE]));
+        for offset in (0..SIZE).step_by(4).filter(|offset| !(ENTRY_OFFSET..ENTRY_OFFSET + 8).contains(offset)) {
+            let mask = self.word(offset) ^ plain.word(offset);
+            if mask != 0 {
+                out.extend(format!("\t.gfxasm_bits {offset}, {mask:#x}\n").bytes());
+            }
+        }
+    }
+}
+
+fn implied_user_sgprs(values: &Values) -> i64 {
+    let taken = FIELDS.iter().zip(values).map(|(field, value)| match field.rule {
+        Rule::UserSgprs(each) => i64::from(each) * value.unwrap_or(0).clamp(0, field.largest()),
+        _ => 0,
+    });
+    taken.sum()
+}
+
+fn preload_overruns(values: &Values) -> bool {
+    let [length, offset, size] = [PRELOAD_LENGTH, PRELOAD_OFFSET, KERNARG_SIZE].map(|row| values[row].unwrap_or(0));
+    length != 0 && size != 0 && 4 * (length + offset) > size
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gfxasm_isa::Processor;
+
+    #[test]
+    fn any_bytes_list_as_values_that_encode() {
+        let mut state = 1u64;
+        for target in Processor::all().map(Target::new) {
+            for _ in 0..200 {
+                let descriptor = Descriptor(std::array::from_fn(|_| {
+                    state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
+                    (state >> 56) as u8
+                }));
+                let plain = Descriptor::encode(&target, &descriptor.values(&target)).unwrap();
+                assert_eq!(plain.vgprs(&target), descriptor.vgprs(&target));
+                assert_eq!(Descriptor::encode(&target, &plain.values(&target)), Ok(plain));
+            }
+        }
+    }
+
+    #[test]
+    fn no_two_fields_of_a_processor_share_a_bit() {
+        for target in Processor::all().map(Target::new) {
+            let mut used = [0u64; SIZE];
+            for &Field { name, bits: Bits(offset, shift, count), .. } in FIELDS.iter().filter(|f| f.exists_on(&target))
+            {
+                let mask = ((1 << count) - 1) << shift;
+                assert_eq!(used[usize::from(offset)] & mask, 0, "{name} on {target}");
+                used[usize::from(offset)] |= mask;
+            }
+        }
+    }
+}
