@@ -17,7 +17,7 @@ pub struct Location {
 }
 
 /// A section, with the fields of its header.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Section<'a> {
     /// Its name.
     pub name: &'a [u8],
@@ -54,9 +54,10 @@ impl Section<'_> {
 }
 
 /// What a symbol's value refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Place {
     /// Something in another object.
+    #[default]
     Undefined,
     /// Nothing: it is a number.
     Absolute,
@@ -69,7 +70,7 @@ pub enum Place {
 }
 
 /// A symbol.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Symbol<'a> {
     /// Its name.
     pub name: &'a [u8],
@@ -107,6 +108,8 @@ pub struct Relocation {
     pub addend: Option<i64>,
     /// The section that lists it.
     pub table: usize,
+    /// Its place in that section.
+    pub index: usize,
 }
 
 /// A relocatable or linked AMDGPU ELF file whose offsets and indices have been checked.
@@ -134,6 +137,23 @@ impl<'a> CodeObject<'a> {
     /// Reads an ELF file.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         Self::read(Window::new(bytes))
+    }
+
+    /// Bare machine code, as the only section of a relocatable object.
+    pub fn from_code(code: &'a [u8], target: Target) -> Self {
+        let null = Section { alignment: 1, ..Section::default() };
+        let (flags, size) = ((elf::SHF_ALLOC | elf::SHF_EXECINSTR).into(), code.len() as u64);
+        let text = Section { name: b".text", kind: elf::SHT_PROGBITS, flags, size, data: code, ..null };
+        Self {
+            header: Header { linked: false, os_abi: 0, abi_version: 0, flags: target.processor.elf_machine().into() },
+            target: Some(target),
+            sections: vec![null, text],
+            symbols: vec![Symbol::default()],
+            table_symbols: 0,
+            relocations: Vec::new(),
+            notes: Vec::new(),
+            loaded: Vec::new(),
+        }
     }
 
     pub(crate) fn read(file: Window<'a>) -> Result<Self, Error> {
@@ -173,6 +193,14 @@ impl<'a> CodeObject<'a> {
         (offset <= self.sections[section].size).then_some(Location { section, offset })
     }
 
+    /// A symbol's name, which for a section's own symbol is that of the section.
+    pub fn symbol_name(&self, index: usize) -> &'a [u8] {
+        match &self.symbols[index] {
+            Symbol { kind: elf::STT_SECTION, place: Place::In(at), .. } => self.sections[at.section].name,
+            symbol => symbol.name,
+        }
+    }
+
     /// The relocations from a place on, to the end of its section.
     pub fn relocations_from(&self, at: Location) -> &[Relocation] {
         let rest = &self.relocations[self.relocations.partition_point(|relocation| relocation.at < at)..];
@@ -189,8 +217,7 @@ impl<'a> CodeObject<'a> {
         self.symbols = self.symbol_table(table, elf::SHT_SYMTAB)?;
         self.table_symbols = self.symbols.len();
         if self.symbols.is_empty() {
-            let place = Place::Undefined;
-            self.symbols.push(Symbol { name: b"", value: 0, size: 0, kind: 0, binding: 0, other: 0, place });
+            self.symbols.push(Symbol::default());
         }
         let dynamic = self.symbol_table(table, elf::SHT_DYNSYM)?;
         if dynamic.is_empty() {
@@ -249,7 +276,7 @@ impl<'a> CodeObject<'a> {
             if !matches!(section.kind, elf::SHT_RELA | elf::SHT_REL) {
                 continue;
             }
-            let data = table.contents(index)?;
+            let (data, first) = (table.contents(index)?, relocations.len());
             let is_dynamic = self.sections[table.link(index)?].kind == elf::SHT_DYNSYM;
             let mut add = |entry_at: u64, offset: u64, info: u64, addend| {
                 let error = |problem| data.error(entry_at, format!("this relocation {problem}"));
@@ -272,6 +299,7 @@ impl<'a> CodeObject<'a> {
                     symbol: symbol.filter(|&i| i < self.symbols.len()).ok_or_else(|| error("names no known symbol"))?,
                     addend,
                     table: index,
+ index: relocations.len() - first,
                 });
                 Ok::<(), Error>(())
             };

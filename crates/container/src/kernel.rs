@@ -103,14 +103,17 @@ impl<'a> CodeObject<'a> {
         section.is_code() && at.offset < section.size
     }
 
+    /// A target with the wave size that a kernel asks for.
+    pub fn target_of(target: Target, kernel: Option<&Kernel<'_>>) -> Target {
+        match kernel {
+            Some(kernel) if target.has(Feature::Wave32) && target.has(Feature::Wave64) => target.with_wave64(!kernel.wave32),
+            _ => target,
+        }
+    }
+
     /// Cuts every code section into functions, in order. `target` is [`CodeObject::target`] or a stand-in for it.
     /// A function that is not a kernel gets the wave size of the first kernel, if there is one.
     pub fn functions(&self, target: Target, kernels: &[Kernel<'a>]) -> Vec<Function<'a>> {
-        let has_choice = target.has(Feature::Wave32) && target.has(Feature::Wave64);
-        let target_of = |kernel: Option<&Kernel<'_>>| match kernel.or(kernels.first()) {
-            Some(kernel) if has_choice => target.with_wave64(!kernel.wave32),
-            _ => target,
-        };
         let start_of = |kernel: &Kernel<'_>| match kernel.legacy_header {
             Some(_) => self.symbols[kernel.descriptor_symbol].location(),
             None => kernel.entry,
@@ -133,7 +136,8 @@ impl<'a> CodeObject<'a> {
             let header = record.and_then(|kernel| kernel.legacy_header).map_or(0, |header| header.len());
             let name = record.map(|kernel| kernel.name).or(symbol.map(|i| self.symbols[i].name)).unwrap_or_default();
             let entry = (range.start + header).min(range.end);
-            Function { name, symbol, kernel, section: at.section, range, entry, target: target_of(record) }
+            let target = Self::target_of(target, record.or(kernels.first()));
+            Function { name, symbol, kernel, section: at.section, range, entry, target }
         };
         starts.iter().enumerate().map(function).collect()
     }

@@ -1,0 +1,13 @@
+//! Machine code as text: source that assembles to the same bytes, or llvm-objdump's format.
+
+mod cache;
+mod demangle;
+pub mod objdump;
+mod plan;
+mod source;
+mod text;
+mod workers;
+
+pub use demangle::demangle;
+pub use source::{Options, Style};
+pub use workers::Lister;

@@ -1,0 +1,91 @@
+//! A quick pass over the code for the instructions that depend on where they are.
+
+use super::address::{self, Calculation};
+use super::{Content, Plan, Span};
+use crate::Lister;
+use crate::workers::{JOB_SIZE, jobs};
+use gfxasm_container::Location;
+use gfxasm_isa::{Target, decode, encoded_length};
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// Each branch, and the offset that it goes to.
+    pub branches: Vec<(Location, i64)>,
+    pub calculations: Vec<Calculation>,
+    pub unresolved: Vec<Location>,
+    /// Starts of instructions, about a job apart.
+    pub boundaries: Vec<Location>,
+}
+
+/// Whether an instruction is SOPK, SOP1, SOPC or SOPP, as everything that uses the program counter is.
+#[inline]
+pub(crate) fn may_use_pc(code: &[u8]) -> bool {
+    code.get(3).is_some_and(|top| top >> 4 == 0b1011)
+}
+
+impl Plan<'_> {
+    pub(super) fn scan(&self, lister: &mut Lister) -> Findings {
+        let scan_job = |_: &mut _, spans: &&[Span]| {
+            let mut findings = Findings::default();
+            for span in *spans {
+                if let Content::Code(target) = &span.content {
+                    findings.scan(target, &self.object.sections[span.section].data[..span.range.end as usize], span);
+                }
+            }
+            findings
+        };
+        let mut all = Findings::default();
+        let gather = |_: &_, findings: Findings| {
+            all.branches.extend(findings.branches);
+            all.calculations.extend(findings.calculations);
+            all.unresolved.extend(findings.unresolved);
+            all.boundaries.extend(findings.boundaries);
+            Ok(())
+        };
+        let size = |span: &Span| if matches!(span.content, Content::Code(_)) { span.size() as usize / 8 } else { 0 };
+        lister.in_order(&jobs(&self.spans, size), scan_job, gather).expect("gathering cannot fail");
+        all
+    }
+}
+
+impl Findings {
+    fn scan(&mut self, target: &Target, code: &[u8], span: &Span) {
+        let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
+        let mut at = span.range.start as usize;
+        // The end of the last address calculation, from which a computed jump can be traced.
+        let mut calculated = None;
+        while at + 4 <= code.len() {
+            let stop = (at + JOB_SIZE).min(code.len() - 3);
+            while at < stop {
+                let (here, rest) = (at, &code[at..]);
+                at += encoded_length(target, rest);
+                let Some(Ok(instruction)) = may_use_pc(rest).then(|| decode(target, rest)) else { continue };
+                let branch = instruction.branch_offset();
+                self.branches.extend(branch.map(|distance| (place(here), at as i64 + distance)));
+                let follow = match instruction.mnemonic() {
+                    "s_getpc_b64" | "s_get_pc_i64" => address::follow,
+                    "s_call_b64" | "s_call_i64" if branch == Some(0) => address::follow,
+                    "s_add_pc_i64" => address::relative_jump,
+                    "s_setpc_b64" | "s_swappc_b64" | "s_set_pc_i64" | "s_swap_pc_i64" => {
+                        let between = calculated.take().and_then(|end| code.get(end..here));
+                        if between.is_some_and(|between| address::computes(target, between, &instruction)) {
+                            self.unresolved.push(place(here));
+                        }
+                        continue;
+                    }
+                    _ => continue,
+                };
+                match follow(target, code, place(at), &instruction) {
+                    Some(calculation) => {
+                        calculated = Some(calculation.end);
+                        self.calculations.push(calculation);
+                    }
+                    None => self.unresolved.push(place(here)),
+                }
+            }
+            if at < code.len() {
+                self.boundaries.push(place(at));
+            }
+        }
+    }
+}

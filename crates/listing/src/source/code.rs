@@ -1,0 +1,122 @@
+//! Instructions.
+
+use super::{Printer, symbol::Marks};
+use crate::cache::{Context, Key, LineCache, LineCaches};
+use crate::plan::{Reference, Span};
+use crate::text::put;
+use gfxasm_container::Location;
+use gfxasm_isa::{Instruction, Operand, Target, decode, encoded_length};
+use gfxasm_syntax::{Names, print, print_exact};
+
+fn decode_whole(target: &Target, bytes: &[u8]) -> Option<Instruction> {
+    decode(target, bytes).ok().filter(|instruction| instruction.bytes().len() == bytes.len())
+}
+
+impl Printer<'_> {
+    pub(super) fn code(&mut self, span: &Span, target: &Target, marks: &mut Marks<'_>, caches: &mut LineCaches) {
+        if span.opens_function && self.outline.mixes_wave_sizes {
+            self.wave_size(target.wave64);
+        }
+        let cache = caches.of(Context { target: *target, exact: true });
+        let data = self.plan.object.sections[span.section].data;
+        let mut references = self.plan.references_in(span.section, span.range.clone());
+        let (mut at, end) = (span.range.start as usize, span.range.end as usize);
+        let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
+        while at < end {
+            let next_mark = marks.first().map_or(end, |(mark, _)| mark.offset as usize);
+            let next_event = references.first().map_or(end, |field| field.at.offset as usize).min(next_mark);
+            let mut length = encoded_length(target, &data[at..end]);
+            while at + length <= next_event {
+                self.instruction(place(at), target, &data[at..], length, cache);
+                at += length;
+                if at == end {
+                    return;
+                }
+                length = encoded_length(target, &data[at..end]);
+            }
+            let stop = end.min(at + length);
+            self.marks_before(place(at), stop as u64, marks);
+            let count = references.iter().take_while(|field| field.at.offset < stop as u64).count();
+            match references.split_off(..count).unwrap_or_default() {
+                [] if stop == at + length => self.instruction(place(at), target, &data[at..], length, cache),
+                [reference] if self.referring(place(at), target, &data[at..stop], reference) => {}
+                fields => self.unnamed(place(at), target, &data[at..stop], fields),
+            }
+            at = stop;
+        }
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, at: Location, target: &Target, code: &[u8], length: usize, cache: &mut LineCache) {
+        self.row(at, length);
+        let key = Key::new(code, length);
+        if !key.is_some_and(|key| cache.recall(key, self.out)) {
+            let start = self.out.len();
+            self.plain(target, &code[..length]);
+            if let Some(key) = key {
+                cache.store(key, &self.out[start..]);
+            }
+        }
+    }
+
+    /// One line, whatever the bytes.
+    fn plain(&mut self, target: &Target, bytes: &[u8]) {
+        let instruction = decode_whole(target, bytes);
+        if instruction.is_some_and(|instruction| self.exact(target, &instruction, Names::default())) {
+            return;
+        }
+        self.words(bytes);
+        match instruction {
+            Some(instruction) => {
+                put!(self.out, " ; no text gives these bits: ");
+                print(target, &instruction, Names::default(), self.out);
+            }
+            None => put!(self.out, " ; not an instruction"),
+        }
+        put!(self.out, "\n");
+    }
+
+    fn exact(&mut self, target: &Target, instruction: &Instruction, names: Names<'_>) -> bool {
+        self.out.push(b'\t');
+        let printed = print_exact(target, instruction, names, self.out);
+        if printed {
+            self.out.push(b'\n');
+        } else {
+            self.out.pop();
+        }
+        printed
+    }
+
+    /// Prints an instruction with an expression for its branch offset or literal, if one gives the same field.
+    fn referring(&mut self, at: Location, target: &Target, bytes: &[u8], reference: &Reference) -> bool {
+        let Some(instruction) = decode_whole(target, bytes) else { return false };
+        let field = &bytes[(reference.at.offset - at.offset) as usize..];
+        let mut text = Vec::with_capacity(64);
+        let has_literal = || instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)));
+        let names = if reference.at == at {
+            let is_branch = instruction.branch_offset().is_some() && self.plan.branch_target(reference, field, &mut text);
+            is_branch.then(|| Names { branch: Some(&text), ..Names::default() })
+        } else {
+            let is_literal = has_literal() && self.plan.literal(reference, &instruction, field, &mut text);
+            is_literal.then(|| Names { literal: Some(&text), ..Names::default() })
+        };
+        let line = self.out.len();
+        let printed = names.is_some_and(|names| self.exact(target, &instruction, names));
+        if printed && let Some(rows) = &mut self.rows {
+            rows.push(super::Row { line, at, size: bytes.len() });
+        }
+        printed
+    }
+
+    /// An instruction that is cut short, or whose references no operand can hold.
+    fn unnamed(&mut self, at: Location, target: &Target, bytes: &[u8], fields: &[Reference]) {
+        let is_whole = encoded_length(target, bytes) == bytes.len();
+        if is_whole && fields.iter().all(Reference::is_pending) {
+            fields.iter().for_each(|field| self.relocation(at, field));
+            self.row(at, bytes.len());
+            self.plain(target, bytes);
+        } else {
+            self.data(at.section, at.offset..at.offset + bytes.len() as u64, &mut &[][..]);
+        }
+    }
+}

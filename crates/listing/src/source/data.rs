@@ -1,0 +1,135 @@
+//! Data.
+
+use super::{Printer, symbol::Marks};
+use crate::plan::{Form, Reference, Role};
+use crate::text::{Addend, Quoted, hex_digits, lower, put};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use gfxasm_container::{Location, elf};
+use gfxasm_object::relocation::Kind;
+use std::ops::Range;
+
+const WORDS_IN_LINE: usize = 4;
+const ENCODED_IN_LINE: usize = 768;
+const LONGEST_STRING: usize = 4096;
+
+impl Printer<'_> {
+    pub(super) fn data(&mut self, section: usize, range: Range<u64>, marks: &mut Marks<'_>) {
+        let data = self.plan.object.sections[section].data;
+        let mut references = self.plan.references_in(section, range.clone());
+        let mut at = Location { section, offset: range.start };
+        while at.offset < range.end {
+            self.marks_before(at, at.offset + 1, marks);
+            if let Some((reference, rest)) = references.split_first().filter(|(first, _)| first.at <= at) {
+                references = rest;
+                let field = data.get(at.offset as usize..range.end as usize).and_then(|rest| rest.get(..reference.size()));
+                at.offset += self.field(at, reference, field.filter(|_| reference.at == at), marks);
+                continue;
+            }
+            let next_mark = marks.first().map_or(range.end, |(mark, _)| mark.offset);
+            let stop = references.first().map_or(range.end, |field| field.at.offset).min(next_mark);
+            match data.get(at.offset as usize..stop as usize) {
+                Some(bytes) => self.bytes(at, bytes),
+                None => put!(self.out, "\t.zero ", stop - at.offset, "\n"),
+            }
+            at.offset = stop;
+        }
+        references.iter().for_each(|reference| self.relocation(at, reference));
+    }
+
+    /// Returns how many bytes it has listed.
+    fn field(&mut self, at: Location, reference: &Reference, field: Option<&[u8]>, marks: &mut Marks<'_>) -> u64 {
+        let mut text = Vec::with_capacity(64);
+        let Some(field) = field.filter(|field| self.plan.datum(reference, field, &mut text)) else {
+            self.relocation(at, reference);
+            return 0;
+        };
+        self.marks_before(at, at.offset + field.len() as u64, marks);
+        self.row(at, field.len());
+        put!(self.out, ["\t.short ", "\t.long ", "\t.quad "][field.len() / 4], text[..], "\n");
+        field.len() as u64
+    }
+
+    /// A relocation as a statement of its own, written at `at`.
+    pub(super) fn relocation(&mut self, at: Location, reference: &Reference) {
+        let Form::Relocated { kind, .. } = reference.form else { return };
+        let lead = reference.at.offset.wrapping_sub(at.offset) as i64;
+        match Kind::from_number(kind) {
+            Some(kind) => put!(self.out, "\t.reloc .", Addend(lead), ", ", kind.name(), ", "),
+            None => return put!(self.out, "\t.error \"a relocation here has the unknown type ", kind, "\"\n"),
+        }
+        self.plan.value(reference, "", lead.max(0) as usize, self.out);
+        put!(self.out, "\n");
+    }
+
+    fn bytes(&mut self, mut at: Location, mut bytes: &[u8]) {
+        let section = &self.plan.object.sections[at.section];
+        let is_opaque = self.plan.roles[at.section] == Role::Debug && !section.has(elf::SHF_STRINGS);
+        let shortest_string = if section.has(elf::SHF_STRINGS) && !section.has(elf::SHF_ALLOC) { 1 } else { 8 };
+        while !bytes.is_empty() {
+            let line = self.out.len();
+            let size = if is_opaque && bytes.len() >= 32 {
+                self.encoded(&bytes[..bytes.len().min(ENCODED_IN_LINE)])
+            } else {
+                self.readable(bytes, at.offset, shortest_string)
+            };
+            put!(self.out, "\n");
+            if let Some(rows) = &mut self.rows {
+                rows.push(super::Row { line, at, size });
+            }
+            at.offset += size as u64;
+            bytes = &bytes[size..];
+        }
+    }
+
+    fn encoded(&mut self, bytes: &[u8]) -> usize {
+        let mut text = [0; ENCODED_IN_LINE / 3 * 4];
+        let length = STANDARD.encode_slice(bytes, &mut text).expect("the buffer holds a whole line");
+        put!(self.out, "\t.base64 \"", text[..length], "\"");
+        bytes.len()
+    }
+
+    /// One line of zeros, text, words or bytes. Returns how many bytes it has listed.
+    fn readable(&mut self, bytes: &[u8], offset: u64, shortest_string: usize) -> usize {
+        let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
+        if zeros >= 32 || zeros == bytes.len() && zeros > 8 {
+            let size = if zeros == bytes.len() { zeros } else { zeros & !15 };
+            put!(self.out, "\t.zero ", size, "");
+            return size;
+        }
+        let is_text = |byte: &&u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+        let text = bytes.iter().take(LONGEST_STRING).take_while(is_text).count();
+        if text >= shortest_string && bytes.get(text) == Some(&0) {
+            put!(self.out, "\t.asciz ", Quoted(&bytes[..text]));
+            return text + 1;
+        }
+        if text == LONGEST_STRING {
+            put!(self.out, "\t.ascii ", Quoted(&bytes[..text]));
+            return text;
+        }
+        let misaligned = offset.wrapping_neg() as usize % 4;
+        let size = match bytes.len() {
+            length if misaligned != 0 => length.min(misaligned),
+            length @ ..4 => length,
+            length => length.min(4 * WORDS_IN_LINE) & !3,
+        };
+        self.words(&bytes[..size]);
+        size
+    }
+
+    /// Whole words, or else bytes, without the end of the line.
+    pub(super) fn words(&mut self, bytes: &[u8]) {
+        let mut lead = "\t.long 0x";
+        if let (words, []) = bytes.as_chunks() {
+            for word in words {
+                put!(self.out, lead, hex_digits(u32::from_le_bytes(*word), false)[..]);
+                lead = ", 0x";
+            }
+        } else {
+            lead = "\t.byte 0x";
+            for &byte in bytes {
+                put!(self.out, lead, lower(byte.into(), 2));
+                lead = ", 0x";
+            }
+        }
+    }
+}

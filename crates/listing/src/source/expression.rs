@@ -1,0 +1,165 @@
+//! References as expressions.
+
+use crate::plan::{Form, Goal, LABEL_PREFIX, Part, Plan, Reference, Rest, kind};
+use crate::text::{Addend, Put, lower, put};
+use gfxasm_container::{Location, elf};
+use gfxasm_isa::Instruction;
+
+/// A made-up label, named for its address.
+pub(super) struct Label {
+    section: Option<usize>,
+    address: u64,
+}
+
+impl Put for Label {
+    fn put(&self, out: &mut Vec<u8>) {
+        put!(out, LABEL_PREFIX);
+        if let Some(section) = self.section {
+            put!(out, section, "_");
+        }
+        put!(out, lower(self.address, 1));
+    }
+}
+
+impl Reference {
+    /// Whether a relocation that is still to be applied fills the field.
+    pub(super) fn is_pending(&self) -> bool {
+        matches!(self.form, Form::Relocated { rest: Rest::Zeros, .. })
+    }
+
+    /// The bytes of its field.
+    pub(super) fn size(&self) -> usize {
+        match self.form {
+            Form::Branch | Form::Relocated { kind: kind::REL16, .. } => 2,
+            Form::Distance { part: Part::Whole, .. } => 8,
+            Form::Relocated { kind: kind::ABS64 | kind::REL64 | kind::RELATIVE64, .. } => 8,
+            Form::Distance { .. } | Form::Relocated { .. } => 4,
+        }
+    }
+
+    /// Whether an expression would leave these bytes in the field.
+    fn leaves(&self, field: &[u8]) -> bool {
+        !self.is_pending() || self.goal != Goal::Number && field.iter().all(|&byte| byte == 0)
+    }
+}
+
+fn specifier(kind: u32) -> Option<&'static str> {
+    Some(match kind {
+        kind::ABS32_LO => "@abs32@lo",
+        kind::ABS32_HI => "@abs32@hi",
+        kind::ABS64 => "@abs64",
+        kind::REL64 => "@rel64",
+        kind::GOTPCREL => "@gotpcrel",
+        kind::GOTPCREL32_LO => "@gotpcrel32@lo",
+        kind::GOTPCREL32_HI => "@gotpcrel32@hi",
+        kind::REL32_LO => "@rel32@lo",
+        kind::REL32_HI => "@rel32@hi",
+        _ => return None,
+    })
+}
+
+impl Plan<'_> {
+    pub(super) fn label(&self, at: Location) -> Label {
+        let address = self.object.sections.get(at.section).map_or(0, |section| section.address).wrapping_add(at.offset);
+        Label { section: (at.section != self.main_section).then_some(at.section), address }
+    }
+
+    /// A reference's goal and addend.
+    pub(super) fn goal(&self, reference: &Reference, specifier: &str, out: &mut Vec<u8>) {
+        match reference.goal {
+            Goal::Label(at) => put!(out, self.label(at), specifier),
+            Goal::Symbol(symbol) | Goal::Through(symbol, _) => put!(out, self.spelling(symbol), specifier),
+            Goal::Number => put!(out, "0"),
+        }
+        if let Goal::Through(symbol, at) = reference.goal {
+            let base = self.object.symbols[symbol].location().unwrap_or(at);
+            put!(out, "+(", self.label(at), "-", self.label(base), ")");
+        }
+        put!(out, Addend(reference.addend));
+    }
+
+    /// The value of a field that is `lead` bytes after the start of its statement. The distance from the program
+    /// counter to the field is written out, so that an instruction can be put between them.
+    pub(super) fn value(&self, reference: &Reference, specifier: &str, lead: usize, out: &mut Vec<u8>) {
+        let label = |offset| self.label(Location { offset, ..reference.at });
+        match reference.form {
+            Form::Branch => {
+                put!(out, "((");
+                self.goal(reference, "", out);
+                put!(out, "-.-4)>>2)&0xffff");
+            }
+            Form::Relocated { pc, .. } => {
+                self.goal(reference, specifier, out);
+                match pc {
+                    Some(pc) if lead == 0 => put!(out, "+(.-", label(pc), ")"),
+                    Some(pc) => put!(out, "+(.+", lead, "-", label(pc), ")"),
+                    None => {}
+                }
+            }
+            Form::Distance { from, part, negated } => {
+                put!(out, if negated { "(0-(" } else { "(" });
+                self.goal(reference, "", out);
+                let selection = match part {
+                    Part::Low => "&0xffffffff",
+                    Part::High => ">>32",
+                    Part::Whole => "",
+                };
+                put!(out, "-", label(from), if negated { "))" } else { ")" }, selection);
+            }
+        }
+    }
+
+    /// Appends the operand of a branch, if it can be an expression.
+    pub(super) fn branch_target(&self, reference: &Reference, field: &[u8], out: &mut Vec<u8>) -> bool {
+        let is_possible = match (reference.form, reference.goal) {
+            (Form::Branch, _) => true,
+            (Form::Relocated { kind: kind::REL16, .. }, Goal::Symbol(symbol)) => {
+                let symbol = &self.object.symbols[symbol];
+                let is_relocated = symbol.binding != elf::STB_LOCAL && symbol.location().is_some();
+                is_relocated && reference.addend == 0 && field.starts_with(&[0xff; 2])
+            }
+            _ => false,
+        };
+        if is_possible {
+            self.goal(reference, "", out);
+        }
+        is_possible
+    }
+
+    /// Appends the literal that ends an instruction, if it can be an expression.
+    pub(super) fn literal(&self, reference: &Reference, of: &Instruction, field: &[u8], out: &mut Vec<u8>) -> bool {
+        let is_wide = |name: &str| name.ends_with("64");
+        let (specifier, size) = match reference.form {
+            Form::Branch => return false,
+            Form::Distance { .. } => ("", reference.size()),
+            Form::Relocated { kind: kind::REL32, .. } => ("", 4),
+            Form::Relocated { kind: kind::GOTPCREL, .. } if field.len() == 8 => ("@gotpcrel", 8),
+            Form::Relocated { kind, .. } => match specifier(kind) {
+                Some(specifier) => (specifier, reference.size()),
+                None => return false,
+            },
+        };
+        let has_choice = self.target.has(gfxasm_isa::Feature::Gfx125) && is_wide(of.mnemonic());
+        let is_short = has_choice && size == 4 && !reference.is_pending();
+        put!(out, if is_short { "lit(" } else { "" });
+        self.value(reference, specifier, of.bytes().len() - field.len(), out);
+        put!(out, if is_short { ")" } else { "" });
+        size == field.len() && reference.leaves(field)
+    }
+
+    /// Appends a data directive's expression for a field, if there is one.
+    pub(super) fn datum(&self, reference: &Reference, field: &[u8], out: &mut Vec<u8>) -> bool {
+        let (specifier, suffix) = match reference.form {
+            Form::Branch | Form::Distance { .. } => ("", ""),
+            Form::Relocated { kind: kind::ABS32 | kind::ABS64, .. } => ("", ""),
+            Form::Relocated { kind: kind::REL32, .. } => ("", "-."),
+            Form::Relocated { kind, .. } => match specifier(kind) {
+                Some(specifier) => (specifier, ""),
+                None => return false,
+            },
+        };
+        self.value(reference, specifier, 0, out);
+        put!(out, suffix);
+        reference.leaves(field)
+    }
+}

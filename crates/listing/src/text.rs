@@ -1,0 +1,169 @@
+//! Appending to a buffer of text without `core::fmt`.
+
+/// Something that can be appended to text.
+pub(crate) trait Put {
+    fn put(&self, out: &mut Vec<u8>);
+}
+
+/// Appends each of its arguments to the first.
+macro_rules! put {
+    ($out:expr, $($part:expr),+ $(,)?) => {{
+        let out: &mut Vec<u8> = $out;
+        $($crate::text::Put::put(&$part, out);)+
+    }};
+}
+pub(crate) use put;
+
+impl<T: Put + ?Sized> Put for &T {
+    #[inline]
+    fn put(&self, out: &mut Vec<u8>) {
+        T::put(self, out);
+    }
+}
+
+impl Put for str {
+    #[inline]
+    fn put(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.as_bytes());
+    }
+}
+
+impl Put for [u8] {
+    #[inline]
+    fn put(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self);
+    }
+}
+
+macro_rules! in_decimal {
+    ($($number:ty),+) => {$(
+        impl Put for $number {
+            fn put(&self, out: &mut Vec<u8>) {
+                itoa::Buffer::new().format(*self).put(out);
+            }
+        }
+    )+};
+}
+in_decimal!(u8, u32, u64, usize, i64);
+
+/// The eight hex digits of a word.
+#[inline]
+pub(crate) fn hex_digits(word: u32, upper: bool) -> [u8; 8] {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let mut nibbles = u64::from(word);
+    nibbles = (nibbles | nibbles << 16) & 0x0000_ffff_0000_ffff;
+    nibbles = (nibbles | nibbles << 8) & 0x00ff_00ff_00ff_00ff;
+    nibbles = (nibbles | nibbles << 4) & (0x0f * EACH);
+    let letters = (nibbles + 6 * EACH) >> 4 & EACH;
+    let letter_gap = u64::from(if upper { b'A' } else { b'a' } - b'0' - 10);
+    (nibbles + u64::from(b'0') * EACH + letters * letter_gap).to_be_bytes()
+}
+
+/// A number in hex without a prefix, with at least this many digits.
+pub(crate) struct Digits<const UPPER: bool>(pub u64, pub usize);
+
+impl<const UPPER: bool> Put for Digits<UPPER> {
+    #[inline]
+    fn put(&self, out: &mut Vec<u8>) {
+        let digits = [hex_digits((self.0 >> 32) as u32, UPPER), hex_digits(self.0 as u32, UPPER)];
+        let unused = (self.0.leading_zeros() as usize / 4).min(16 - self.1);
+        out.extend_from_slice(&digits.as_flattened()[unused..]);
+    }
+}
+
+#[inline]
+pub(crate) fn lower(value: u64, width: usize) -> Digits<false> {
+    Digits(value, width)
+}
+
+#[inline]
+pub(crate) fn upper(value: u64, width: usize) -> Digits<true> {
+    Digits(value, width)
+}
+
+/// A number with `0x`.
+pub(crate) struct Hex(pub u64);
+
+impl Put for Hex {
+    fn put(&self, out: &mut Vec<u8>) {
+        put!(out, "0x", lower(self.0, 1));
+    }
+}
+
+/// A term such as `+0x10` or `-0x4`; nothing for 0.
+pub(crate) struct Addend(pub i64);
+
+impl Put for Addend {
+    fn put(&self, out: &mut Vec<u8>) {
+        if self.0 != 0 {
+            put!(out, if self.0 < 0 { "-" } else { "+" }, Hex(self.0.unsigned_abs()));
+        }
+    }
+}
+
+/// Any bytes as a string of printable ASCII.
+pub(crate) struct Quoted<'a>(pub &'a [u8]);
+
+impl Put for Quoted<'_> {
+    fn put(&self, out: &mut Vec<u8>) {
+        out.push(b'"');
+        for &byte in self.0 {
+            match byte {
+                b'"' | b'\\' => out.extend([b'\\', byte]),
+                b'\n' => out.extend(b"\\n"),
+                b' '..=b'~' => out.push(byte),
+                _ => out.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
+            }
+        }
+        out.push(b'"');
+    }
+}
+
+/// A name that cannot end its line or steer a terminal.
+pub(crate) struct OneLine<'a>(pub &'a [u8]);
+
+impl Put for OneLine<'_> {
+    fn put(&self, out: &mut Vec<u8>) {
+        if self.0.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) {
+            return self.0.put(out);
+        }
+        let text = String::from_utf8_lossy(self.0);
+        text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), "\u{fffd}").as_str().put(out);
+    }
+}
+
+/// Machine code as upper-case words, each after a blank, then any bytes left over.
+pub(crate) struct Words<'a>(pub &'a [u8]);
+
+impl Put for Words<'_> {
+    #[inline]
+    fn put(&self, out: &mut Vec<u8>) {
+        let (words, bytes) = self.0.as_chunks();
+        for word in words {
+            put!(out, " ", hex_digits(u32::from_le_bytes(*word), true)[..]);
+        }
+        for &byte in bytes {
+            put!(out, " ", upper(byte.into(), 2));
+        }
+    }
+}
+
+/// Adds blanks until the text from `start` on is `width` long.
+#[inline]
+pub(crate) fn pad(out: &mut Vec<u8>, start: usize, width: usize) {
+    out.resize(out.len().max(start + width), b' ');
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_names() {
+        let mut out = Vec::new();
+        put!(&mut out, Hex(0), " ", Hex(0xfedc_ba98_7654_3210), Addend(i64::MIN), " ", upper(0xa9, 4));
+        put!(&mut out, Words(&[1, 0, 0x80, 0xbf, 0xe]), " ", Quoted(b"a\"\\\n\xff"), OneLine(b"b\n\x1b"));
+        let expected = "0x0 0xfedcba9876543210-0x8000000000000000 00A9 BF800001 0E \"a\\\"\\\\\\n\\377\"b\u{fffd}\u{fffd}";
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
+    }
+}
