@@ -134,6 +134,11 @@ pub struct CodeObject<'a> {
 }
 
 impl<'a> CodeObject<'a> {
+    /// Whether a file is itself a code object, rather than a container of some.
+    pub fn is_one(file: &[u8]) -> bool {
+        table::is_code_object(file)
+    }
+
     /// Reads an ELF file.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         Self::read(Window::new(bytes))
