@@ -3,6 +3,7 @@
 use crate::table::{self, SectionTable};
 use crate::{Error, Header, Note, note, window::Window};
 use gfxasm_isa::Target;
+use gfxasm_object::relocation::Kind;
 use object::LittleEndian as Le;
 use object::elf::{self, Rel64, Rela64, Sym64};
 use rustc_hash::FxHashMap;
@@ -100,8 +101,8 @@ impl Symbol<'_> {
 pub struct Relocation {
     /// The field.
     pub at: Location,
-    /// The number of its `R_AMDGPU_` type.
-    pub kind: u32,
+    /// Its type, unless that is unknown.
+    pub kind: Option<Kind>,
     /// An index into [`CodeObject::symbols`].
     pub symbol: usize,
     /// The addend, unless the field itself holds it.
@@ -300,11 +301,11 @@ impl<'a> CodeObject<'a> {
                 let symbol = if is_dynamic { dynamic.get(number).copied() } else { Some(number) };
                 relocations.push(Relocation {
                     at: at.ok_or_else(|| error("lies outside its section"))?,
-                    kind: info as u32,
+                    kind: Kind::from_number(info as u32),
                     symbol: symbol.filter(|&i| i < self.symbols.len()).ok_or_else(|| error("names no known symbol"))?,
                     addend,
                     table: index,
- index: relocations.len() - first,
+                    index: relocations.len() - first,
                 });
                 Ok::<(), Error>(())
             };

@@ -2,8 +2,7 @@
 
 use crate::Note;
 use gfxasm_isa::{Processor, Setting, Target, Version};
-
-const HSA: u8 = 64;
+use gfxasm_object::Os;
 
 /// The fields of the ELF header that differ between code objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,17 +20,17 @@ pub struct Header {
 impl Header {
     /// The code object version, which only HSA has.
     pub fn version(&self) -> Option<u8> {
-        (self.os_abi == HSA).then_some(self.abi_version.saturating_add(2))
+        self.fields().version()
     }
 
-    /// The last part of the target triple.
-    pub fn system(&self) -> &'static str {
-        match self.os_abi {
-            HSA => "amdhsa",
-            65 => "amdpal",
-            66 => "mesa3d",
-            _ => "unknown",
-        }
+    /// The system that runs it.
+    pub fn system(&self) -> Os {
+        [Os::Hsa, Os::Pal, Os::Mesa].into_iter().find(|&os| os as u8 == self.os_abi).unwrap_or(Os::Unknown)
+    }
+
+    /// The fields that name its target.
+    pub fn fields(&self) -> gfxasm_object::Header {
+        gfxasm_object::Header { os_abi: self.os_abi, abi_version: self.abi_version, flags: self.flags }
     }
 
     pub(crate) fn target(&self, notes: &[Note<'_>]) -> Option<Target> {
@@ -39,17 +38,16 @@ impl Header {
         let (processor, xnack_in_note) = in_flags.map(|found| (found, false)).or_else(|| noted_processor(notes))?;
         let mut target = Target::new(processor);
         let switch = |on| if on { Setting::On } else { Setting::Off };
-        let field =
-            |shift: u32| [Setting::Any, Setting::Any, Setting::Off, Setting::On][(self.flags >> shift & 3) as usize];
+        let stated = self.fields().target().unwrap_or(target);
         let (xnack, sramecc) = match self.version() {
-            Some(4..) => (field(8), field(10)),
+            Some(4..) => (stated.xnack, stated.sramecc),
             Some(2) => (switch(xnack_in_note || self.flags & 0x101 != 0), switch(self.flags & 0x200 != 0)),
             Some(_) => (switch(self.flags & 0x100 != 0), switch(self.flags & 0x200 != 0)),
             // These flags have one bit for both "on" and "any".
             None => [0x100, 0x200].map(|bit| if self.flags & bit == 0 { Setting::Off } else { Setting::Any }).into(),
         };
         for (setting, value) in [(&mut target.xnack, xnack), (&mut target.sramecc, sramecc)] {
-            if *setting != Setting::Unsupported {
+            if ![*setting, value].contains(&Setting::Unsupported) {
                 *setting = value;
             }
         }

@@ -106,7 +106,9 @@ impl<'a> CodeObject<'a> {
     /// A target with the wave size that a kernel asks for.
     pub fn target_of(target: Target, kernel: Option<&Kernel<'_>>) -> Target {
         match kernel {
-            Some(kernel) if target.has(Feature::Wave32) && target.has(Feature::Wave64) => target.with_wave64(!kernel.wave32),
+            Some(kernel) if target.has(Feature::Wave32) && target.has(Feature::Wave64) => {
+                target.with_wave64(!kernel.wave32)
+            }
             _ => target,
         }
     }

@@ -106,7 +106,11 @@ impl Disassembler {
 
     /// Lists a code object that [`Selection::visit`] has found, without holding the listing in memory.
     pub fn write(&mut self, chosen: &Chosen<'_>, out: &mut (dyn Write + Send)) -> Result<(), Error> {
-        let options = Options { kernel: chosen.only_kernel()?.map(<[u8]>::to_vec), strip_debug: self.strip_debug, style: self.style };
+        let options = Options {
+            kernel: chosen.only_kernel()?.map(<[u8]>::to_vec),
+            strip_debug: self.strip_debug,
+            style: self.style,
+        };
         Ok(self.lister.list(&chosen.object, chosen.known_target()?, &options, out)?)
     }
 }

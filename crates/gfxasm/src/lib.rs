@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+pub mod disassemble;
 
 pub use gfxasm_isa as isa;
 pub use gfxasm_isa::{Instruction, Processor, Target};

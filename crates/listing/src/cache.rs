@@ -93,7 +93,8 @@ impl LineCache {
         self.text.extend_from_slice(line);
         self.text.extend_from_slice(&[0; COPIED]);
         let index = key.slot(self.slots.len());
-        self.slots[index] = Slot { head: key.head, tail: key.tail, line: u32::from(length) << PLACE_BITS | place as u32 };
+        self.slots[index] =
+            Slot { head: key.head, tail: key.tail, line: u32::from(length) << PLACE_BITS | place as u32 };
     }
 
     fn grow(&mut self) {

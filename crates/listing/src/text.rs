@@ -163,7 +163,8 @@ mod tests {
         let mut out = Vec::new();
         put!(&mut out, Hex(0), " ", Hex(0xfedc_ba98_7654_3210), Addend(i64::MIN), " ", upper(0xa9, 4));
         put!(&mut out, Words(&[1, 0, 0x80, 0xbf, 0xe]), " ", Quoted(b"a\"\\\n\xff"), OneLine(b"b\n\x1b"));
-        let expected = "0x0 0xfedcba9876543210-0x8000000000000000 00A9 BF800001 0E \"a\\\"\\\\\\n\\377\"b\u{fffd}\u{fffd}";
+        let expected =
+            "0x0 0xfedcba9876543210-0x8000000000000000 00A9 BF800001 0E \"a\\\"\\\\\\n\\377\"b\u{fffd}\u{fffd}";
         assert_eq!(String::from_utf8(out).unwrap(), expected);
     }
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod binary;
 pub mod files;
 pub mod report;
 mod source;
@@ -20,6 +21,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Dis(binary::dis::Dis),
+    Info(binary::info::Info),
+    Extract(binary::extract::Extract),
+    /// Stand in for llvm-objdump, with its flags and output
+    #[command(disable_help_flag = true)]
+    Objdump,
     /// Stand in for llvm-mc, with its flags and output
     #[command(disable_help_flag = true)]
     Mc,
@@ -28,14 +35,17 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
-            Self::Mc => Err(Failure::usage("a stand-in's name must be the first argument")),
+            Self::Dis(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Extract(command) => command.run(),
+            Self::Objdump | Self::Mc => Err(Failure::usage("a stand-in's name must be the first argument")),
         }
     }
 }
 
 /// Commands that read their own flags: the subcommand, the LLVM tool whose name also selects it, and its entry.
 type StandIn = (&'static str, &'static str, fn(Vec<OsString>) -> Outcome);
-const STAND_INS: &[StandIn] = &[("mc", "llvm-mc", source::mc::run)];
+const STAND_INS: &[StandIn] = &[("objdump", "llvm-objdump", binary::objdump::run), ("mc", "llvm-mc", source::mc::run)];
 
 /// Why a command stops.
 #[derive(Debug)]

@@ -78,7 +78,11 @@ fn declares(declaration: &str, wanted: &str) -> bool {
 
 impl Selection {
     /// Calls `visit` on each code object that matches, in file order. It is an error if none does.
-    pub fn visit<E: From<Error>>(&self, file: &[u8], mut visit: impl FnMut(Chosen<'_>) -> Result<(), E>) -> Result<(), E> {
+    pub fn visit<E: From<Error>>(
+        &self,
+        file: &[u8],
+        mut visit: impl FnMut(Chosen<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut matched = false;
         for found in code_objects(file) {
             let found = found.map_err(Error::from)?;
@@ -107,7 +111,9 @@ impl Selection {
     fn suits(&self, actual: Option<Target>) -> bool {
         let agree = |a, b| a == b || a == Setting::Any || b == Setting::Any;
         self.target.zip(actual).is_none_or(|(wanted, actual)| {
-            wanted.processor == actual.processor && agree(wanted.xnack, actual.xnack) && agree(wanted.sramecc, actual.sramecc)
+            wanted.processor == actual.processor
+                && agree(wanted.xnack, actual.xnack)
+                && agree(wanted.sramecc, actual.sramecc)
         })
     }
 
@@ -153,7 +159,8 @@ fn named<'a>(object: &CodeObject<'a>, wanted: &str) -> Vec<Kernel<'a>> {
     }
     // The function's own name stands as it is in its symbol, which spares demangling most of them.
     let qualified = wanted.replace("(anonymous namespace)", "");
-    let word = qualified.split(['<', '(']).next().and_then(|name| name.rsplit(|c| !is_word(c)).next()).unwrap_or_default();
+    let word =
+        qualified.split(['<', '(']).next().and_then(|name| name.rsplit(|c| !is_word(c)).next()).unwrap_or_default();
     kernels.retain(|kernel| {
         memchr::memmem::find(kernel.name, word.as_bytes()).is_some()
             && demangle(kernel.name).is_some_and(|declaration| declares(&declaration, wanted))

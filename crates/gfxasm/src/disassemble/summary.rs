@@ -86,11 +86,14 @@ impl Chosen<'_> {
 
     fn summary(&self, kernel: &Kernel<'_>, metadata: Option<&Node<'_>>) -> KernelSummary {
         let target = self.target.map(|target| CodeObject::target_of(target, Some(kernel)));
-        let field = |bytes: &[u8], at: usize, size: usize| bytes[at..at + size].iter().rev().fold(0, |v, &b| v << 8 | u32::from(b));
+        let field = |bytes: &[u8], at: usize, size: usize| {
+            bytes[at..at + size].iter().rev().fold(0, |v, &b| v << 8 | u32::from(b))
+        };
         let [lds, scratch, kernarg_size, vgprs, sgprs] = match (kernel.descriptor, kernel.legacy_header) {
             (Some(bytes), _) => {
                 let descriptor = Descriptor(*bytes);
-                let (vgprs, sgprs) = target.map_or((0, 0), |target| (descriptor.vgprs(&target), descriptor.sgprs(&target)));
+                let (vgprs, sgprs) =
+                    target.map_or((0, 0), |target| (descriptor.vgprs(&target), descriptor.sgprs(&target)));
                 [field(bytes, 0, 4), field(bytes, 4, 4), field(bytes, 8, 4), vgprs, sgprs]
             }
             (_, Some(bytes)) => [(64, 4), (60, 4), (72, 4), (86, 2), (84, 2)].map(|(at, size)| field(bytes, at, size)),
@@ -112,7 +115,12 @@ impl Chosen<'_> {
             kernarg_size,
             workgroup_size: workgroup,
             occupancy: target.map(|target| occupancy::waves(&target, &demand)),
-            arguments: metadata.and_then(|entry| entry.get(".args")).into_iter().flat_map(Node::items).map(argument).collect(),
+            arguments: metadata
+                .and_then(|entry| entry.get(".args"))
+                .into_iter()
+                .flat_map(Node::items)
+                .map(argument)
+                .collect(),
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use super::symbols::{self, Named};
 use super::{Options, tables};
+use crate::Lister;
 use crate::cache::{Context, Key, LineCache};
 use crate::text::{OneLine, Words, hex_digits, lower, pad, put};
 use crate::workers::{JOB_SIZE, Worker, jobs};
-use crate::Lister;
 use gfxasm_container::{CodeObject, LEGACY_KERNEL, Location, Relocation, Section, elf};
 use gfxasm_isa::{Feature, Target, decode, encoded_length};
 use gfxasm_object::descriptor::Descriptor;
@@ -48,7 +48,8 @@ impl Lister {
         out: &mut (dyn Write + Send),
     ) -> io::Result<Vec<usize>> {
         let is_wanted = |section: &Section<'_>| {
-            let by_kind = options.disassemble_all || !options.only_sections.is_empty() || section.has(elf::SHF_EXECINSTR);
+            let by_kind =
+                options.disassemble_all || !options.only_sections.is_empty() || section.has(elf::SHF_EXECINSTR);
             by_kind && options.shows(section) && section.size != 0
         };
         let mut symbols = symbols::by_section(object);
@@ -104,7 +105,8 @@ impl<'a> Dump<'a> {
                 shown = group.iter().filter(|symbol| options.selects(&symbol.name).is_some()).collect();
             }
             let Some((&symbol, others)) = shown.split_last().filter(|_| start < section.size) else { continue };
-            let range = (start as usize).min(section.data.len())..(end.min(section.size) as usize).min(section.data.len());
+            let range =
+                (start as usize).min(section.data.len())..(end.min(section.size) as usize).min(section.data.len());
             let is_data = code_symbol.is_none() && !options.disassemble_all;
             let (limit, symbol) = (range.end, Some(symbol));
             let whole = Stretch { section: index, opens_section: false, symbol, is_data, range, limit, high_bits: 0 };
@@ -138,14 +140,22 @@ impl<'a> Dump<'a> {
     fn header_size(&self, stretch: &Stretch<'_>) -> usize {
         match stretch.symbol {
             Some(symbol) if symbol.kind == LEGACY_KERNEL => LEGACY_HEADER_SIZE.min(stretch.range.len()),
-            Some(symbol) if symbol.kind == elf::STT_OBJECT && symbol.name.ends_with(b".kd") && stretch.range.len() >= 64 => 64,
+            Some(symbol)
+                if symbol.kind == elf::STT_OBJECT && symbol.name.ends_with(b".kd") && stretch.range.len() >= 64 =>
+            {
+                64
+            }
             _ => 0,
         }
     }
 
     #[inline]
     fn relocations(&self, section: usize, at: usize) -> &'a [Relocation] {
-        if self.options.relocations { self.object.relocations_from(Location { section, offset: at as u64 }) } else { &[] }
+        if self.options.relocations {
+            self.object.relocations_from(Location { section, offset: at as u64 })
+        } else {
+            &[]
+        }
     }
 
     #[inline]

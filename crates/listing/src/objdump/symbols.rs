@@ -49,7 +49,8 @@ pub(super) fn add_labels(symbols: &mut Vec<Named<'_>>, target: &Target, code: &[
     goals.retain(|&goal| label_at(symbols, goal).is_none());
     goals.sort_unstable();
     goals.dedup();
-    let label = |(number, address)| Named { address, name: format!("L{number}").into_bytes().into(), kind: elf::STT_NOTYPE };
+    let label =
+        |(number, address)| Named { address, name: format!("L{number}").into_bytes().into(), kind: elf::STT_NOTYPE };
     symbols.extend(goals.into_iter().enumerate().map(label));
     symbols.sort();
 }

@@ -74,7 +74,7 @@ pub(super) fn symbols(object: &CodeObject<'_>, options: &Options, out: &mut Vec<
 }
 
 pub(super) fn kind_name(relocation: &Relocation) -> &'static str {
-    Kind::from_number(relocation.kind).map_or("Unknown", Kind::name)
+    relocation.kind.map_or("Unknown", Kind::name)
 }
 
 pub(super) fn value(object: &CodeObject<'_>, relocation: &Relocation, options: &Options, out: &mut Vec<u8>) {
@@ -147,7 +147,8 @@ impl Lister {
             if section.data.is_empty() {
                 put!(out, "<skipping contents of bss section at [", address(0), ", ", address(section.size), ")>\n");
             }
-            for (offset, line) in (start as u64..).step_by(16).zip(section.data[start..].chunks(16).take(JOB_SIZE / 16)) {
+            for (offset, line) in (start as u64..).step_by(16).zip(section.data[start..].chunks(16).take(JOB_SIZE / 16))
+            {
                 put!(out, " ", address(offset));
                 let column = out.len();
                 for group in line.chunks(4) {

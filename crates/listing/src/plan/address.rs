@@ -88,7 +88,9 @@ impl Step {
     /// If this adds something to a register or subtracts something from it, the index of that operand.
     fn other_operand(&self, register: u16) -> Option<usize> {
         let commutes = self.name.starts_with("s_add");
-        (self.register(1) == Some(register)).then_some(2).or((commutes && self.register(2) == Some(register)).then_some(1))
+        (self.register(1) == Some(register))
+            .then_some(2)
+            .or((commutes && self.register(2) == Some(register)).then_some(1))
     }
 
     fn mentions(&self, number: u16) -> bool {
@@ -152,7 +154,8 @@ pub(super) fn follow(target: &Target, code: &[u8], pc: Location, read: &Instruct
     let low = scalar(read.operands().next())?.first;
     let high = low + 1;
     let mut steps = steps(target, code, pc.offset as usize).take(REACH).take_while(|step| !step.leaves());
-    let extends_sign = |step: &Step| step.name == "s_sext_i32_i16" && [0, 1].map(|i| step.register(i)) == [Some(high); 2];
+    let extends_sign =
+        |step: &Step| step.name == "s_sext_i32_i16" && [0, 1].map(|i| step.register(i)) == [Some(high); 2];
 
     let mut held: Vec<Held> = Vec::new();
     let add = loop {

@@ -9,7 +9,7 @@ mod spans;
 
 pub(crate) use address::Part;
 pub(crate) use names::{LABEL_PREFIX, Spelling};
-pub(crate) use references::{Form, Goal, Reference, Rest, kind};
+pub(crate) use references::{Form, Goal, Reference, Rest};
 pub(crate) use scan::may_use_pc;
 pub(crate) use spans::{Content, Role, Span};
 
@@ -139,8 +139,11 @@ impl<'a> Plan<'a> {
         for reference in &self.references {
             marks.extend(reference.labels(object).map(|at| (at, Mark::Label)));
         }
-        marks.extend(self.fixed_distances.iter().flat_map(|fixed| [(fixed.from, Mark::Label), (fixed.to, Mark::Label)]));
-        for section in object.sections.iter().filter(|section| section.has(elf::SHF_LINK_ORDER) && !object.header.linked) {
+        marks
+            .extend(self.fixed_distances.iter().flat_map(|fixed| [(fixed.from, Mark::Label), (fixed.to, Mark::Label)]));
+        for section in
+            object.sections.iter().filter(|section| section.has(elf::SHF_LINK_ORDER) && !object.header.linked)
+        {
             marks.push(start_of(section.link as usize));
         }
         if self.has_checkpoints() {

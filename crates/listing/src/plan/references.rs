@@ -4,24 +4,8 @@ use super::address::{Calculation, Part};
 use super::scan::Findings;
 use super::{FixedDistance, Mark, Plan, Role};
 use gfxasm_container::{CodeObject, Location, Relocation, elf};
+use gfxasm_object::relocation::{Base, Kind};
 use rustc_hash::FxHashMap;
-
-/// The numbers of the `R_AMDGPU_` relocations.
-pub(crate) mod kind {
-    pub const ABS32_LO: u32 = 1;
-    pub const ABS32_HI: u32 = 2;
-    pub const ABS64: u32 = 3;
-    pub const REL32: u32 = 4;
-    pub const REL64: u32 = 5;
-    pub const ABS32: u32 = 6;
-    pub const GOTPCREL: u32 = 7;
-    pub const GOTPCREL32_LO: u32 = 8;
-    pub const GOTPCREL32_HI: u32 = 9;
-    pub const REL32_LO: u32 = 10;
-    pub const REL32_HI: u32 = 11;
-    pub const RELATIVE64: u32 = 13;
-    pub const REL16: u32 = 14;
-}
 
 /// What is referred to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,9 +23,17 @@ pub(crate) enum Goal {
 pub(crate) enum Form {
     Branch,
     /// As a relocation computes it. `pc` is the offset that the code adds it to, where that is known.
-    Relocated { kind: u32, pc: Option<u64>, rest: Rest },
+    Relocated {
+        kind: Kind,
+        pc: Option<u64>,
+        rest: Rest,
+    },
     /// As the distance from an offset in the same section.
-    Distance { from: u64, part: Part, negated: bool },
+    Distance {
+        from: u64,
+        part: Part,
+        negated: bool,
+    },
 }
 
 /// What is in a relocated field.
@@ -89,7 +81,8 @@ impl Plan<'_> {
         }
         let mut pcs = FxHashMap::default();
         for calculation in &findings.calculations {
-            let fields = calculation.fields.iter().flatten().map(|field| Location { offset: field.offset, ..calculation.pc });
+            let fields =
+                calculation.fields.iter().flatten().map(|field| Location { offset: field.offset, ..calculation.pc });
             if fields.clone().any(|field| self.is_relocated(field)) {
                 pcs.extend(fields.map(|field| (field, (calculation.pc.offset, calculation.bias))));
             } else if self.add_calculation(calculation, &mut references).is_none() {
@@ -127,7 +120,8 @@ impl Plan<'_> {
         let is_listed = |at: &Location| self.roles[at.section] == Role::Listed;
         let end_of_section = || {
             let last = self.object.locate(address.checked_sub(1)?).filter(is_listed)?;
-            Some(Location { offset: last.offset + 1, ..last }).filter(|at| at.offset <= self.object.sections[at.section].size)
+            Some(Location { offset: last.offset + 1, ..last })
+                .filter(|at| at.offset <= self.object.sections[at.section].size)
         };
         self.object.locate(address).filter(is_listed).or_else(end_of_section)
     }
@@ -153,9 +147,9 @@ impl Plan<'_> {
         }
         references.extend(fields.iter().flatten().map(|field| {
             let kind = match field.part {
-                Part::Low => kind::REL32_LO,
-                Part::High => kind::REL32_HI,
-                Part::Whole => kind::REL64,
+                Part::Low => Kind::Rel32Lo,
+                Part::High => Kind::Rel32Hi,
+                Part::Whole => Kind::Rel64,
             };
             let form = match same_section {
                 true => Form::Distance { from: pc.offset, part: field.part, negated },
@@ -169,34 +163,32 @@ impl Plan<'_> {
 
     /// `calculation` gives the offset that the field is added to, and what else is added.
     fn relocated(&self, relocation: &Relocation, calculation: Option<(u64, i64)>) -> Reference {
-        let (object, Relocation { at, mut kind, symbol: index, .. }) = (self.object, *relocation);
+        let (object, Relocation { at, symbol: index, .. }) = (self.object, *relocation);
+        let mut kind = relocation.kind.unwrap_or(Kind::None);
         let mut addend = relocation.addend.unwrap_or_else(|| self.addend_in_field(relocation));
         let rest = if relocation.addend.is_some() && !object.header.linked { Rest::Zeros } else { Rest::Value };
-        let is_relative = matches!(kind, kind::REL32 | kind::REL64 | kind::GOTPCREL..=kind::REL32_HI);
+        let is_relative = kind.base() != Base::Absolute;
         let (pc, bias) = calculation.filter(|_| is_relative).map_or((None, 0), |(pc, bias)| (Some(pc), bias));
         addend = addend.wrapping_sub(pc.map_or(0, |pc| at.offset.wrapping_sub(pc) as i64)).wrapping_add(bias);
 
         let symbol = &object.symbols[index];
         let place = symbol.location().filter(|place| self.is_listed(place.section));
         // Without its program counter, the addend of a relative relocation does not say what it reaches.
-        let reaches = |place: &Location| {
-            (pc.is_some() || !is_relative) && !matches!(kind, kind::GOTPCREL..=kind::GOTPCREL32_HI)
-                || self.roles[at.section] == Role::Debug && place.section != at.section
-        };
+        let reaches = kind.base() == Base::Absolute || kind.base() == Base::Place && pc.is_some();
         let reached = |place: Location| self.goal_in(place.section, (place.offset as i64).wrapping_add(addend));
         let (goal, addend) = match place {
-            _ if kind == kind::RELATIVE64 && object.header.linked => match self.listed_at(addend as u64) {
+            _ if kind == Kind::Relative64 && object.header.linked => match self.listed_at(addend as u64) {
                 Some(place) => {
-                    kind = kind::ABS64;
+                    kind = Kind::Abs64;
                     (Goal::Label(place), 0)
                 }
                 None => (Goal::Number, addend),
             },
             Some(place) if self.spellings[index].is_none() => match kind {
-                kind::REL64 if self.is_entry_field(at) => (self.goal_in(place.section, addend.wrapping_sub(16)).0, 16),
+                Kind::Rel64 if self.is_entry_field(at) => (self.goal_in(place.section, addend.wrapping_sub(16)).0, 16),
                 _ => reached(place),
             },
-            Some(place) if addend != 0 && reaches(&place) && object.sections[place.section].is_code() => {
+            Some(place) if addend != 0 && reaches && object.sections[place.section].is_code() => {
                 match (reached(place), self.place_of(symbol)) {
                     ((Goal::Label(end), 0), Some(_)) => (Goal::Through(index, end), 0),
                     _ => (Goal::Symbol(index), addend),
@@ -211,10 +203,10 @@ impl Plan<'_> {
     fn addend_in_field(&self, relocation: &Relocation) -> i64 {
         let data = self.object.sections[relocation.at.section].data;
         let field = data.get(relocation.at.offset as usize..).unwrap_or_default();
-        match relocation.kind {
-            kind::ABS64 | kind::REL64 | kind::RELATIVE64 => field.first_chunk().map_or(0, |b| i64::from_le_bytes(*b)),
-            kind::REL16 => 0,
-            _ => field.first_chunk().map_or(0, |bytes| i32::from_le_bytes(*bytes).into()),
+        match relocation.kind.map(Kind::size) {
+            Some(8) => field.first_chunk().map_or(0, |bytes| i64::from_le_bytes(*bytes)),
+            Some(4) => field.first_chunk().map_or(0, |bytes| i32::from_le_bytes(*bytes).into()),
+            _ => 0,
         }
     }
 
@@ -231,7 +223,7 @@ impl Plan<'_> {
             let (at, entry) = (Location { offset: descriptor.offset + 16, ..descriptor }, kernel.entry?);
             let (form, addend) = match entry.section == at.section {
                 true => (Form::Distance { from: descriptor.offset, part: Part::Whole, negated: false }, 0),
-                false => (Form::Relocated { kind: kind::REL64, pc: None, rest: Rest::Value }, 16),
+                false => (Form::Relocated { kind: Kind::Rel64, pc: None, rest: Rest::Value }, 16),
             };
             let is_open = !self.is_relocated(at) && self.is_listed(at.section) && self.is_listed(entry.section);
             is_open.then_some(Reference { at, form, goal: Goal::Label(entry), addend })
@@ -249,7 +241,9 @@ impl Plan<'_> {
                 match reference.form {
                     Form::Branch => symbol.binding == elf::STB_LOCAL,
                     Form::Distance { .. } => symbol.binding != elf::STB_WEAK || object.header.linked,
-                    Form::Relocated { .. } if object.header.linked => symbol.binding == elf::STB_LOCAL || symbol.other & 3 != 0,
+                    Form::Relocated { .. } if object.header.linked => {
+                        symbol.binding == elf::STB_LOCAL || symbol.other & 3 != 0
+                    }
                     Form::Relocated { .. } => symbol.binding == elf::STB_LOCAL && !is_forced,
                 }
             };

@@ -43,11 +43,12 @@ impl Plan<'_> {
                 continue;
             }
             let span = &self.spans[index];
-            let goals = self.references_in(span.section, span.range.clone()).iter().filter_map(|found| match found.goal {
-                Goal::Label(at) | Goal::Through(_, at) => Some(at),
-                Goal::Symbol(symbol) => object.symbols[symbol].location(),
-                Goal::Number => None,
-            });
+            let goals =
+                self.references_in(span.section, span.range.clone()).iter().filter_map(|found| match found.goal {
+                    Goal::Label(at) | Goal::Through(_, at) => Some(at),
+                    Goal::Symbol(symbol) => object.symbols[symbol].location(),
+                    Goal::Number => None,
+                });
             let fixed = self.fixed_distances.iter().filter(|fixed| span_at(fixed.from) == Some(index));
             pending.extend(goals.chain(kernel_at[index]).chain(fixed.map(|fixed| fixed.to)).filter_map(span_at));
             if object.sections[span.section].is_code() {
@@ -63,7 +64,8 @@ impl Plan<'_> {
         }
         // The padding at the end of the code keeps the instruction prefetcher within it.
         for (index, span) in self.spans.iter().enumerate() {
-            kept[index] |= matches!(span.content, Content::Padding(_)) && span.range.end == object.sections[span.section].size;
+            kept[index] |=
+                matches!(span.content, Content::Padding(_)) && span.range.end == object.sections[span.section].size;
         }
 
         let is_kept = |at: Location| span_at(at).is_some_and(|index| kept[index]);

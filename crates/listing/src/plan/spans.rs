@@ -4,6 +4,7 @@ use super::Plan;
 use crate::workers::JOB_SIZE;
 use gfxasm_container::{Function, Location, Section, elf};
 use gfxasm_isa::{Target, decode};
+use gfxasm_object::relocation::Kind;
 use std::ops::Range;
 
 const KERNEL_ALIGNMENT: u64 = 256;
@@ -29,7 +30,10 @@ pub(crate) enum Content {
     /// This word, repeated after a function.
     Padding(u32),
     /// Padding that the next span's alignment brings back.
-    Gap { word: u32, alignment: u64 },
+    Gap {
+        word: u32,
+        alignment: u64,
+    },
     /// The descriptor of this kernel.
     Descriptor(usize),
     /// This note.
@@ -148,9 +152,10 @@ impl Plan<'_> {
         let (kernel, object) = (&self.kernels[kernel], self.object);
         let symbol = &object.symbols[kernel.descriptor_symbol];
         let Some(at) = symbol.location().filter(|_| kernel.descriptor.is_some()) else { return false };
-        let mut relocations = object.relocations_from(at).iter().take_while(|r| r.at.offset < at.offset + DESCRIPTOR_SIZE);
+        let mut relocations =
+            object.relocations_from(at).iter().take_while(|r| r.at.offset < at.offset + DESCRIPTOR_SIZE);
         let entry_is_known = match relocations.next() {
-            Some(first) => first.at.offset == at.offset + 16 && first.kind == super::kind::REL64,
+            Some(first) => first.at.offset == at.offset + 16 && first.kind == Some(Kind::Rel64),
             None => kernel.entry.is_some(),
         };
         let keeps_name = self.spellings[kernel.descriptor_symbol].as_ref().is_some_and(|spelling| !spelling.renamed);
@@ -180,7 +185,8 @@ impl Plan<'_> {
         let word = rest.first_chunk::<4>().filter(|_| end.offset as usize > function.entry)?;
         let does_nothing = |name| matches!(name, "s_nop" | "s_code_end");
         let is_filler = *word == [0; 4] || decode(&function.target, word).is_ok_and(|i| does_nothing(i.mnemonic()));
-        let is_relocated = object.relocations_from(end).first().is_some_and(|r| r.at.offset < function.range.end as u64);
+        let is_relocated =
+            object.relocations_from(end).first().is_some_and(|r| r.at.offset < function.range.end as u64);
         let is_padding = is_filler && !is_relocated && rest.chunks(4).all(|other| other == word);
         is_padding.then_some((end.offset, u32::from_le_bytes(*word)))
     }
@@ -230,7 +236,13 @@ impl Plan<'_> {
             let mut rest = Span { opens_section, ..span.clone() };
             while let Some(cut) = self.next_cut(&rest, boundaries).filter(|&cut| cut < rest.range.end) {
                 spans.push(Span { range: rest.range.start..cut, ..rest });
-                rest = Span { range: cut..rest.range.end, alignment: 1, opens_function: false, opens_section: false, ..rest };
+                rest = Span {
+                    range: cut..rest.range.end,
+                    alignment: 1,
+                    opens_function: false,
+                    opens_section: false,
+                    ..rest
+                };
             }
             spans.push(rest);
         }

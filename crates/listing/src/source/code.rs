@@ -94,7 +94,8 @@ impl Printer<'_> {
         let mut text = Vec::with_capacity(64);
         let has_literal = || instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)));
         let names = if reference.at == at {
-            let is_branch = instruction.branch_offset().is_some() && self.plan.branch_target(reference, field, &mut text);
+            let is_branch =
+                instruction.branch_offset().is_some() && self.plan.branch_target(reference, field, &mut text);
             is_branch.then(|| Names { branch: Some(&text), ..Names::default() })
         } else {
             let is_literal = has_literal() && self.plan.literal(reference, &instruction, field, &mut text);

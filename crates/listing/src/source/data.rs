@@ -5,7 +5,6 @@ use crate::plan::{Form, Reference, Role};
 use crate::text::{Addend, Quoted, hex_digits, lower, put};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use gfxasm_container::{Location, elf};
-use gfxasm_object::relocation::Kind;
 use std::ops::Range;
 
 const WORDS_IN_LINE: usize = 4;
@@ -21,7 +20,8 @@ impl Printer<'_> {
             self.marks_before(at, at.offset + 1, marks);
             if let Some((reference, rest)) = references.split_first().filter(|(first, _)| first.at <= at) {
                 references = rest;
-                let field = data.get(at.offset as usize..range.end as usize).and_then(|rest| rest.get(..reference.size()));
+                let field =
+                    data.get(at.offset as usize..range.end as usize).and_then(|rest| rest.get(..reference.size()));
                 at.offset += self.field(at, reference, field.filter(|_| reference.at == at), marks);
                 continue;
             }
@@ -53,10 +53,7 @@ impl Printer<'_> {
     pub(super) fn relocation(&mut self, at: Location, reference: &Reference) {
         let Form::Relocated { kind, .. } = reference.form else { return };
         let lead = reference.at.offset.wrapping_sub(at.offset) as i64;
-        match Kind::from_number(kind) {
-            Some(kind) => put!(self.out, "\t.reloc .", Addend(lead), ", ", kind.name(), ", "),
-            None => return put!(self.out, "\t.error \"a relocation here has the unknown type ", kind, "\"\n"),
-        }
+        put!(self.out, "\t.reloc .", Addend(lead), ", ", kind.name(), ", ");
         self.plan.value(reference, "", lead.max(0) as usize, self.out);
         put!(self.out, "\n");
     }
@@ -93,7 +90,7 @@ impl Printer<'_> {
         let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
         if zeros >= 32 || zeros == bytes.len() && zeros > 8 {
             let size = if zeros == bytes.len() { zeros } else { zeros & !15 };
-            put!(self.out, "\t.zero ", size, "");
+            put!(self.out, "\t.zero ", size);
             return size;
         }
         let is_text = |byte: &&u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');

@@ -1,9 +1,10 @@
 //! References as expressions.
 
-use crate::plan::{Form, Goal, LABEL_PREFIX, Part, Plan, Reference, Rest, kind};
+use crate::plan::{Form, Goal, LABEL_PREFIX, Part, Plan, Reference, Rest};
 use crate::text::{Addend, Put, lower, put};
 use gfxasm_container::{Location, elf};
-use gfxasm_isa::Instruction;
+use gfxasm_isa::{Feature, Instruction};
+use gfxasm_object::relocation::Kind;
 
 /// A made-up label, named for its address.
 pub(super) struct Label {
@@ -30,10 +31,10 @@ impl Reference {
     /// The bytes of its field.
     pub(super) fn size(&self) -> usize {
         match self.form {
-            Form::Branch | Form::Relocated { kind: kind::REL16, .. } => 2,
+            Form::Branch => 2,
             Form::Distance { part: Part::Whole, .. } => 8,
-            Form::Relocated { kind: kind::ABS64 | kind::REL64 | kind::RELATIVE64, .. } => 8,
-            Form::Distance { .. } | Form::Relocated { .. } => 4,
+            Form::Distance { .. } => 4,
+            Form::Relocated { kind, .. } => kind.size(),
         }
     }
 
@@ -43,17 +44,17 @@ impl Reference {
     }
 }
 
-fn specifier(kind: u32) -> Option<&'static str> {
+fn specifier(kind: Kind) -> Option<&'static str> {
     Some(match kind {
-        kind::ABS32_LO => "@abs32@lo",
-        kind::ABS32_HI => "@abs32@hi",
-        kind::ABS64 => "@abs64",
-        kind::REL64 => "@rel64",
-        kind::GOTPCREL => "@gotpcrel",
-        kind::GOTPCREL32_LO => "@gotpcrel32@lo",
-        kind::GOTPCREL32_HI => "@gotpcrel32@hi",
-        kind::REL32_LO => "@rel32@lo",
-        kind::REL32_HI => "@rel32@hi",
+        Kind::Abs32Lo => "@abs32@lo",
+        Kind::Abs32Hi => "@abs32@hi",
+        Kind::Abs64 => "@abs64",
+        Kind::Rel64 => "@rel64",
+        Kind::GotPcRel => "@gotpcrel",
+        Kind::GotPcRel32Lo => "@gotpcrel32@lo",
+        Kind::GotPcRel32Hi => "@gotpcrel32@hi",
+        Kind::Rel32Lo => "@rel32@lo",
+        Kind::Rel32Hi => "@rel32@hi",
         _ => return None,
     })
 }
@@ -113,7 +114,7 @@ impl Plan<'_> {
     pub(super) fn branch_target(&self, reference: &Reference, field: &[u8], out: &mut Vec<u8>) -> bool {
         let is_possible = match (reference.form, reference.goal) {
             (Form::Branch, _) => true,
-            (Form::Relocated { kind: kind::REL16, .. }, Goal::Symbol(symbol)) => {
+            (Form::Relocated { kind: Kind::Rel16, .. }, Goal::Symbol(symbol)) => {
                 let symbol = &self.object.symbols[symbol];
                 let is_relocated = symbol.binding != elf::STB_LOCAL && symbol.location().is_some();
                 is_relocated && reference.addend == 0 && field.starts_with(&[0xff; 2])
@@ -132,14 +133,14 @@ impl Plan<'_> {
         let (specifier, size) = match reference.form {
             Form::Branch => return false,
             Form::Distance { .. } => ("", reference.size()),
-            Form::Relocated { kind: kind::REL32, .. } => ("", 4),
-            Form::Relocated { kind: kind::GOTPCREL, .. } if field.len() == 8 => ("@gotpcrel", 8),
+            Form::Relocated { kind: Kind::Rel32, .. } => ("", 4),
+            Form::Relocated { kind: Kind::GotPcRel, .. } if field.len() == 8 => ("@gotpcrel", 8),
             Form::Relocated { kind, .. } => match specifier(kind) {
                 Some(specifier) => (specifier, reference.size()),
                 None => return false,
             },
         };
-        let has_choice = self.target.has(gfxasm_isa::Feature::Gfx125) && is_wide(of.mnemonic());
+        let has_choice = self.target.has(Feature::Gfx125) && is_wide(of.mnemonic());
         let is_short = has_choice && size == 4 && !reference.is_pending();
         put!(out, if is_short { "lit(" } else { "" });
         self.value(reference, specifier, of.bytes().len() - field.len(), out);
@@ -151,8 +152,8 @@ impl Plan<'_> {
     pub(super) fn datum(&self, reference: &Reference, field: &[u8], out: &mut Vec<u8>) -> bool {
         let (specifier, suffix) = match reference.form {
             Form::Branch | Form::Distance { .. } => ("", ""),
-            Form::Relocated { kind: kind::ABS32 | kind::ABS64, .. } => ("", ""),
-            Form::Relocated { kind: kind::REL32, .. } => ("", "-."),
+            Form::Relocated { kind: Kind::Abs32 | Kind::Abs64, .. } => ("", ""),
+            Form::Relocated { kind: Kind::Rel32, .. } => ("", "-."),
             Form::Relocated { kind, .. } => match specifier(kind) {
                 Some(specifier) => (specifier, ""),
                 None => return false,

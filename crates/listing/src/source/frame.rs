@@ -56,7 +56,9 @@ impl Outline {
         let sections = object.sections.iter().zip(&groups);
         let repeats_name = sections.map(|(section, group)| !names.insert((section.name, group.map(|g| g.signature))));
         let temporary_goals = plan.references.iter().filter_map(|reference| match reference.goal {
-            Goal::Symbol(symbol) if reference.is_pending() && object.symbols[symbol].name.starts_with(b".L") => Some(symbol),
+            Goal::Symbol(symbol) if reference.is_pending() && object.symbols[symbol].name.starts_with(b".L") => {
+                Some(symbol)
+            }
             _ => None,
         });
         let reason = plan.unresolved.map(|at| {
@@ -89,15 +91,28 @@ fn has_wave_choice(plan: &Plan<'_>) -> bool {
 impl Printer<'_> {
     pub(super) fn prologue(&mut self) {
         let (plan, header) = (self.plan, self.plan.object.header);
-        let system = if plan.raw { "amdhsa" } else { header.system() };
+        let system = if plan.raw { Os::Hsa } else { header.system() };
         if header.version().is_some() {
             put!(self.out, "\t.amdhsa_code_object_version ", self.outline.version, "\n");
         }
-        put!(self.out, "\t.amdgcn_target \"amdgcn-amd-", system, "--", plan.target.to_string().as_str(), "\"\n");
-        let usual = Os::from_abi(header.os_abi).map(|os| Header::new(&plan.target, os, self.outline.version));
-        let actual = (header.os_abi, header.abi_version, header.flags);
-        if !plan.raw && usual.map(|usual| (usual.os_abi, usual.abi_version, usual.flags)) != Some(actual) {
-            put!(self.out, "\t.gfxasm_header ", actual.0, ", ", actual.1, ", ", Hex(actual.2.into()), "\n");
+        put!(self.out, "\t.amdgcn_target \"amdgcn-amd-", system.name(), "--", plan.target.to_string().as_str(), "\"\n");
+        if !plan.raw && Header::new(&plan.target, system, self.outline.version) != header.fields() {
+            put!(
+                self.out,
+                "\t.gfxasm_header ",
+                header.os_abi,
+                ", ",
+                header.abi_version,
+                ", ",
+                Hex(header.flags.into()),
+                "\n"
+            );
+        }
+        if plan.object.relocations.iter().any(|relocation| relocation.kind.is_none()) {
+            put!(
+                self.out,
+                "\t.error \"this code object has relocations of an unknown type, listed as R_AMDGPU_NONE\"\n"
+            );
         }
         let first = CodeObject::target_of(plan.target, plan.kernels.first());
         if has_wave_choice(plan) && !first.wave32 {
@@ -124,11 +139,17 @@ impl Printer<'_> {
             put!(self.out, " holds its distance to ", to, " as an inline constant, so neither may move alone\"\n");
         }
         self.other_symbols();
-        for (section, _) in plan.object.sections.iter().zip(&plan.roles).filter(|(_, role)| **role == Role::AddressTable) {
+        for (section, _) in
+            plan.object.sections.iter().zip(&plan.roles).filter(|(_, role)| **role == Role::AddressTable)
+        {
             put!(self.out, "\t.addrsig\n");
             for number in section.data.split_inclusive(|byte| byte & 0x80 == 0) {
                 let index = number.iter().rev().fold(0, |index: usize, byte| index << 7 | usize::from(byte & 0x7f));
-                plan.spellings.get(index).into_iter().flatten().for_each(|name| put!(self.out, "\t.addrsig_sym ", name, "\n"));
+                plan.spellings
+                    .get(index)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|name| put!(self.out, "\t.addrsig_sym ", name, "\n"));
             }
         }
     }

@@ -68,13 +68,14 @@ impl Printer<'_> {
     /// The metadata without the kernels that are not listed.
     fn kept_kernels(&self, contents: &[u8]) -> Option<Vec<u8>> {
         let is_listed = |name: &str| {
-            let listed = self.plan.kernels.iter().filter(|kernel| self.plan.spellings[kernel.descriptor_symbol].is_some());
+            let listed =
+                self.plan.kernels.iter().filter(|kernel| self.plan.spellings[kernel.descriptor_symbol].is_some());
             listed.into_iter().any(|kernel| name.as_bytes().strip_suffix(b".kd") == Some(kernel.name))
         };
         let mut root = Node::from_msgpack(contents).ok()?;
         let Node::Map(entries) = &mut root else { return None };
-        let (_, kernels) = entries.iter_mut().find(|(key, _)| key.as_str() == Some("amdhsa.kernels"))?;
-        let Node::Array(kernels) = kernels else { return None };
+        let kernels = entries.iter_mut().find(|entry| entry.key.as_str() == Some("amdhsa.kernels"))?;
+        let Node::Array(kernels) = &mut kernels.value else { return None };
         kernels.retain(|kernel| kernel.get(".symbol").and_then(Node::as_str).is_none_or(is_listed));
         Some(root.to_msgpack())
     }

@@ -67,7 +67,13 @@ impl Lister {
         style: Style,
         out: &mut (dyn Write + Send),
     ) -> io::Result<()> {
-        self.list_plan(&CodeObject::from_code(code, target), target, true, &Options { style, ..Options::default() }, out)
+        self.list_plan(
+            &CodeObject::from_code(code, target),
+            target,
+            true,
+            &Options { style, ..Options::default() },
+            out,
+        )
     }
 
     fn list_plan(

@@ -81,7 +81,8 @@ impl Style {
             let statement = text.trim_ascii();
             let is_delimiter = row.is_none() && statement.starts_with(b".") && statement.ends_with(b"_metadata");
             in_metadata = if is_delimiter { !statement.starts_with(b".end") } else { in_metadata };
-            let kind = if in_metadata && !is_delimiter { Kind::Metadata } else { Kind::of(statement, row.map(|r| r.size)) };
+            let kind =
+                if in_metadata && !is_delimiter { Kind::Metadata } else { Kind::of(statement, row.map(|r| r.size)) };
             let mut line = Line { text, kind, address: None, section: b"", bytes: &[] };
             if let Some(Row { at, size, .. }) = row {
                 let section = &object.sections[at.section];

@@ -60,7 +60,9 @@ impl Printer<'_> {
     fn checkpoint(&mut self, at: Location) {
         let start = self.plan.label(Location { offset: 0, ..at });
         match &self.outline.reason {
-            Some(reason) => put!(self.out, "\t.gfxasm_assert .-", start, " == ", Hex(at.offset), ", ", reason[..], "\n"),
+            Some(reason) => {
+                put!(self.out, "\t.gfxasm_assert .-", start, " == ", Hex(at.offset), ", ", reason[..], "\n")
+            }
             None => put!(self.out, "\t.set ", MOVED, ", ", MOVED, " | (.-", start, " != ", Hex(at.offset), ")\n"),
         }
     }

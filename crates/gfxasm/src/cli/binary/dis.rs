@@ -74,9 +74,12 @@ impl Dis {
 /// What comes before the listing of a code object from a larger file.
 fn title(chosen: &Chosen<'_>, count: usize, json: bool) -> String {
     let index = chosen.found.origin.index;
-    let several = "this lists several code objects; list one with --mcpu, --kernel or --object, or each with -o FOLDER/";
+    let several =
+        "this lists several code objects; list one with --mcpu, --kernel or --object, or each with -o FOLDER/";
     match count {
-        _ if json => format!("{}\n", json!({"kind": "object", "index": index, "target": chosen.target.map(|t| t.to_string())})),
+        _ if json => {
+            format!("{}\n", json!({"kind": "object", "index": index, "target": chosen.target.map(|t| t.to_string())}))
+        }
         1 => format!("; code object {index}\n"),
         _ => format!("\n\t.error \"{several}\"\n\t.end\n; code object {index}\n"),
     }

@@ -29,7 +29,9 @@ pub struct Info {
 type Totals = [usize; 3];
 
 fn target_name(chosen: &Chosen<'_>) -> String {
-    chosen.target.map_or_else(|| format!("unknown({:#x})", chosen.object.header.flags & 0xff), |found| found.to_string())
+    chosen
+        .target
+        .map_or_else(|| format!("unknown({:#x})", chosen.object.header.flags & 0xff), |found| found.to_string())
 }
 
 impl Info {
@@ -63,7 +65,7 @@ impl Info {
         write!(out, "Code object {}: {}, ", origin.index, target_name(chosen))?;
         match header.version() {
             Some(version) => write!(out, "version {version}")?,
-            None => write!(out, "{}", header.system())?,
+            None => write!(out, "{}", header.system().name())?,
         }
         let stage = if header.linked { "linked" } else { "relocatable" };
         let place = if origin.compressed { "in the compressed bundle at" } else { "at" };
@@ -95,7 +97,7 @@ impl Info {
             writeln!(out)
         };
         line(json!({
-            "kind": "object", "index": origin.index, "target": target, "system": header.system(),
+            "kind": "object", "index": origin.index, "target": target, "system": header.system().name(),
             "version": header.version(), "linked": header.linked, "offset": origin.offset,
             "size": chosen.found.bytes().len(), "compressed": origin.compressed, "member": origin.member,
             "bundle_id": origin.bundle_id, "kernels": kernels.len(),
@@ -107,9 +109,7 @@ impl Info {
                 "sgprs": kernel.sgprs, "lds": kernel.lds, "scratch": kernel.scratch, "occupancy": kernel.occupancy,
                 "workgroup_size": kernel.workgroup_size, "kernarg_size": kernel.kernarg_size,
             });
-            let argument = |Argument { name, type_name, kind, offset, size }: &Argument| {
-                json!({"name": name, "type": type_name, "kind": kind, "offset": offset, "size": size})
-            };
+            let argument = |Argument { name, type_name, kind, offset, size }: &Argument| json!({"name": name, "type": type_name, "kind": kind, "offset": offset, "size": size});
             record["arguments"] = kernel.arguments.iter().map(argument).collect();
             if self.demangle {
                 record["demangled"] = demangle(kernel.name.as_bytes()).into();

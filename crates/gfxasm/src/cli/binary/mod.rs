@@ -50,21 +50,27 @@ fn failure(path: &Path, error: Error) -> Failure {
 }
 
 /// Calls `visit` on each chosen code object. `busy_terminal` says that the output already shows progress.
-fn visit(path: &Path, file: &[u8], selection: &Selection, busy_terminal: bool, mut visit: impl FnMut(Chosen<'_>) -> Outcome) -> Outcome {
-        let progress = (file.len() >= PROGRESS_FROM && !busy_terminal && io::stderr().is_terminal()).then(|| {
-            let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
-            let bar = ProgressBar::new(file.len() as u64).with_finish(ProgressFinish::AndClear);
-            bar.with_style(style.expect("the template is valid"))
-        });
-        let step = |chosen: Chosen<'_>| {
-            progress.iter().for_each(|bar| bar.set_position(chosen.found.origin.offset));
-            visit(chosen).map_err(Stop::Other)
-        };
-        selection.visit(file, step).map_err(|stop| match stop {
-            Stop::Input(error) => failure(path, error),
-            Stop::Other(failure) => failure,
-        })
-    }
+fn visit(
+    path: &Path,
+    file: &[u8],
+    selection: &Selection,
+    busy_terminal: bool,
+    mut visit: impl FnMut(Chosen<'_>) -> Outcome,
+) -> Outcome {
+    let progress = (file.len() >= PROGRESS_FROM && !busy_terminal && io::stderr().is_terminal()).then(|| {
+        let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
+        let bar = ProgressBar::new(file.len() as u64).with_finish(ProgressFinish::AndClear);
+        bar.with_style(style.expect("the template is valid"))
+    });
+    let step = |chosen: Chosen<'_>| {
+        progress.iter().for_each(|bar| bar.set_position(chosen.found.origin.offset));
+        visit(chosen).map_err(Stop::Other)
+    };
+    selection.visit(file, step).map_err(|stop| match stop {
+        Stop::Input(error) => failure(path, error),
+        Stop::Other(failure) => failure,
+    })
+}
 
 impl Choice {
     fn visit(&self, file: &[u8], busy_terminal: bool, each: impl FnMut(Chosen<'_>) -> Outcome) -> Outcome {

@@ -1,10 +1,10 @@
 //! `gfxasm objdump`, the stand-in for llvm-objdump.
 
+use crate::Target;
 use crate::cli::report::{Reporter, Style};
 use crate::cli::{Failure, Outcome, TargetOptions, files};
 use crate::disassemble::objdump::Options;
 use crate::disassemble::{Chosen, Lister, Selection};
-use crate::Target;
 use gfxasm_asm::{Diagnostic, Severity};
 use lexopt::{Arg::*, ValueExt};
 use std::{ffi::OsString, io::IsTerminal, path::Path, path::PathBuf};
@@ -49,7 +49,9 @@ pub fn run(arguments: Vec<OsString>) -> Outcome {
             Short('D') | Long("disassemble-all") => (options.disassemble, options.disassemble_all) = (true, true),
             Long("disassemble-symbols") => {
                 options.disassemble = true;
-                options.only_symbols.extend(parser.value()?.as_encoded_bytes().split(|&byte| byte == b',').map(<[u8]>::to_vec));
+                options
+                    .only_symbols
+                    .extend(parser.value()?.as_encoded_bytes().split(|&byte| byte == b',').map(<[u8]>::to_vec));
             }
             Short('z') | Long("disassemble-zeroes") => options.disassemble_zeros = true,
             Short('r') | Long("reloc") => options.relocations = true,
@@ -75,7 +77,9 @@ pub fn run(arguments: Vec<OsString>) -> Outcome {
         }
     }
     let Options { section_headers, symbols, relocations, dynamic_relocations, contents, disassemble, .. } = *options;
-    if !(section_headers || symbols || relocations || dynamic_relocations || contents || disassemble) || paths.is_empty() {
+    if !(section_headers || symbols || relocations || dynamic_relocations || contents || disassemble)
+        || paths.is_empty()
+    {
         return Err(Failure::usage("give a file and what to show of it, such as -d; --help lists the flags"));
     }
     paths.iter().try_for_each(|path| command.file(path))
@@ -105,7 +109,9 @@ impl Objdump {
             let target = match asked {
                 _ if !self.options.disassemble => None,
                 Some(asked) => Some(asked),
-                None => Some(Target::new(chosen.known_target().map_err(|error| Failure::in_file(path, error))?.processor)),
+                None => {
+                    Some(Target::new(chosen.known_target().map_err(|error| Failure::in_file(path, error))?.processor))
+                }
             };
             let target = target.map(|target| self.target.adjust(target.with_llvm_defaults())).transpose()?;
             let title = title(path, &chosen, is_bare);
