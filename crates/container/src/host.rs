@@ -15,7 +15,7 @@ pub(crate) fn regions(file: Window<'_>) -> Option<Result<Vec<Region<'_>>, Error>
     if file.bytes.starts_with(table::MAGIC) {
         Some(elf_regions(file))
     } else if file.bytes.starts_with(&elf::ELFMAG) {
-        Some(Ok(vec![Region { data: file, for_bundles: false }]))
+        Some(file.part(0, 52, "the ELF header").map(|_| vec![Region { data: file, for_bundles: false }]))
     } else {
         coff_header(file).map(|at| coff_regions(file, at))
     }

@@ -47,8 +47,12 @@ impl Options {
     }
 
     fn name(&self, name: &[u8], out: &mut Vec<u8>) {
-        let demangled = self.demangle.then(|| demangle(name)).flatten();
-        put!(out, OneLine(demangled.as_ref().map_or(name, String::as_bytes)));
+        let (function, suffix) = name.split_at(name.iter().position(|&byte| byte == b'.').unwrap_or(name.len()));
+        match self.demangle.then(|| demangle(function)).flatten() {
+            Some(text) if suffix.is_empty() => put!(out, OneLine(text.as_bytes())),
+            Some(text) => put!(out, OneLine(text.as_bytes()), " (", OneLine(suffix), ")"),
+            None => put!(out, OneLine(name)),
+        }
     }
 
     fn selects(&self, name: &[u8]) -> Option<usize> {
