@@ -28,7 +28,7 @@ pub struct Meaning {
     /// The least index that follows the word, as 0 does in `mrt0`.
     pub first: u8,
     /// How many indexes there are, or 0. For a mnemonic, how many forms.
-    pub count: u8,
+    pub count: u16,
     /// It is read but never printed.
     pub alias: bool,
 }

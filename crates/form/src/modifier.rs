@@ -17,6 +17,8 @@ named_enum! {
         List,
         /// A name from a table: `dst_sel:WORD_1`.
         Named,
+        /// A name from a table, or its number.
+        NamedOrNumber,
         /// The name from a table stands for the modifier's own: `mul:2`, `row_shr:1`.
         Choice,
         /// `dpp8:[7,6,5,4,3,2,1,0]`.

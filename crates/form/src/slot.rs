@@ -329,7 +329,9 @@ impl Slot {
     /// The operand code in `bits`.
     #[inline]
     pub fn code(&self, bits: &Bits) -> u16 {
-        self.swap(self.field.read(bits) as u16)
+        let code = self.field.read(bits) as u16;
+        // The bit that picks AGPRs can be shared with other operands, and means nothing for a constant.
+        self.swap(if code < code::AGPR { code & 0x1ff } else { code })
     }
 
     /// Whether its field may hold `code`.

@@ -22,6 +22,13 @@ pub struct Processor {
     pub features: BTreeSet<String>,
 }
 
+impl Processor {
+    /// Whether it has every feature of `a,b`, and none that is written `!c`.
+    pub fn meets(&self, condition: &str) -> bool {
+        condition.split(',').all(|term| self.features.contains(term.trim_start_matches('!')) != term.starts_with('!'))
+    }
+}
+
 #[derive(Default)]
 pub struct Processors {
     pub generations: Vec<Generation>,
@@ -54,6 +61,21 @@ impl Processors {
 
     pub fn feature_names(&self) -> BTreeSet<&str> {
         self.all.iter().flat_map(|processor| &processor.features).map(String::as_str).collect()
+    }
+
+    /// One processor for each distinct set of features. Those that share a set share every table.
+    pub fn models(&self) -> Vec<&Processor> {
+        let is_first = |(index, p): &(usize, &Processor)| self.all[..*index].iter().all(|q| q.features != p.features);
+        self.all.iter().enumerate().filter(is_first).map(|(_, processor)| processor).collect()
+    }
+
+    /// Refuses a condition that names something which no processor has.
+    pub fn check_condition(&self, condition: &str, line: &Line) -> Result<(), Error> {
+        let is_known = |name: &str| self.all.iter().any(|processor| processor.features.contains(name));
+        match condition.split(',').map(|term| term.trim_start_matches('!')).find(|name| !is_known(name)) {
+            Some(name) => Err(line.error(format!("'{name}' is neither a generation nor a feature"))),
+            None => Ok(()),
+        }
     }
 
     fn add_generation(&mut self, line: &Line) {

@@ -49,3 +49,30 @@ pub fn read_folder(folder: &Path) -> io::Result<Vec<Line>> {
     }
     Ok(lines)
 }
+
+/// Expands `a{b,c}d` to `abd` and `acd`.
+pub(crate) fn expand_braces(word: &str) -> Vec<String> {
+    let Some((before, (options, after))) = word.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) else {
+        return vec![word.to_owned()];
+    };
+    options.split(',').flat_map(|option| expand_braces(&format!("{before}{option}{after}"))).collect()
+}
+
+/// `like_this` as `LikeThis`.
+pub(crate) fn camel_case(name: &str) -> String {
+    name.split('_').map(|part| part[..1].to_uppercase() + &part[1..]).collect()
+}
+
+/// Reads a number without a prefix.
+pub(crate) fn number(text: &str, radix: u32) -> Result<u32, String> {
+    u32::from_str_radix(text, radix).map_err(|_| format!("'{text}' is not a number in base {radix}"))
+}
+
+/// The lines that start with `keyword`, if each has at least `words` words.
+pub(crate) fn statements<'a>(lines: &[&'a Line], keyword: &str, words: usize) -> Result<Vec<&'a Line>, Error> {
+    let found: Vec<&Line> = lines.iter().copied().filter(|line| line.words[0] == keyword).collect();
+    match found.iter().find(|line| line.words.len() < words) {
+        Some(short) => Err(short.error("this line ends too early")),
+        None => Ok(found),
+    }
+}
