@@ -93,6 +93,8 @@ named_enum! {
         WideDpp,
         /// Its matrices have scales, whose formats must suit theirs.
         Scaled,
+        /// An SGPR gives both elements its low 32 bits.
+        LowScalar,
         /// It changes memory in one step.
         Atomic,
         /// It is an atomic that returns the old value.

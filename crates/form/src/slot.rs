@@ -291,8 +291,8 @@ pub struct Slot {
     pub count: [u8; 2],
     /// What changes that count.
     pub width: Width,
-    /// What its first vector register must be a multiple of.
-    pub alignment: u8,
+    /// This many vector registers, or more, must start at an even one.
+    pub aligned_from: u8,
     /// The numbers that it takes, if it is one.
     pub range: Range,
     /// Whether it must be written.

@@ -46,7 +46,8 @@ fn enumeration<'a>(name: &str, about: &str, names: impl Iterator<Item = &'a str>
 }
 
 pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tables) -> String {
-    let texts: BTreeSet<&str> = tables.names.iter().map(|name| &name.text[..]).chain([""]).collect();
+    let seconds = tables.forms.entries.iter().map(|built| &built.second[..]);
+    let texts: BTreeSet<&str> = tables.names.iter().map(|name| &name.text[..]).chain([""]).chain(seconds).collect();
     let numbers: BTreeMap<&str, u16> = texts.into_iter().zip(0..).collect();
     let declared: Vec<ModifierSlot> = description.modifiers.by_name.values().copied().collect();
     [

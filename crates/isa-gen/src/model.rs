@@ -99,7 +99,10 @@ impl<'a> Model<'a> {
             return vector::recipes(instruction, self);
         }
         let layout = layout_of(instruction.shape);
-        let is_wanted = |token: &String| token.strip_prefix("only=").is_none_or(|f| instruction.flag(f) == Some(true));
+        let is_wanted = |token: &String| match token.strip_prefix("only=") {
+            Some(flag) => instruction.flag(flag) == Some(true),
+            None => token != "+returns" || instruction.flag("returns") != Some(false),
+        };
         let mut recipes = Vec::new();
         for mut tokens in self.shapes.expand(instruction.shape, instruction.types)? {
             if tokens.iter().all(is_wanted) {

@@ -119,7 +119,7 @@ pub fn slot(token: &str, setting: &Setting<'_>) -> Result<Slot, String> {
         classes: classes(&ty, place, setting),
         count: ty.count,
         width: Width::Fixed,
-        alignment: if setting.processor.meets("aligned_vgprs") { 2 } else { 1 },
+        aligned_from: if setting.processor.meets("aligned_vgprs") { 2 } else { u8::MAX },
         range: match (place.signed, name) {
             (true, _) => Range::Signed,
             (_, "simm16") => Range::Either,
@@ -199,9 +199,9 @@ fn apply(slot: &mut Slot, attribute: &str) -> Result<(), String> {
     match attribute {
         "plain" | "float" | "no_abs" | "sext" | "whole" | "half" => {}
         "listed" => slot.listed = true,
-        "unaligned" => slot.alignment = 1,
-        // The top bit makes the alignment hold for a single register too.
-        "even" => slot.alignment |= 0x80,
+        "unaligned" => slot.aligned_from = u8::MAX,
+        "even" if slot.aligned_from == 2 => slot.aligned_from = 1,
+        "even" => {}
         _ if let Some(role) = attribute.strip_prefix("as_").and_then(Role::from_name) => slot.role = role,
         _ if let Some(width) = Width::from_name(attribute) => slot.width = width,
         _ if let Some(range) = Range::from_name(attribute) => slot.range = range,

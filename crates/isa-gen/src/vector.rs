@@ -167,8 +167,9 @@ impl Vector<'_> {
         tokens.extend(self.model.shapes.spell_out(&["%vop3_modifiers".to_owned()], "")?.concat());
         let float_result = self.results.first().is_some_and(Operand::is_float);
         let float_source = self.sources.first().is_some_and(Operand::is_float);
+        let clamps_integers = self.model.processor.meets("gfx8");
         let is_class = shape == "vopc" && !self.sources.iter().all(Operand::is_float);
-        tokens.extend((float_result || float_source && !is_class).then(|| "+clamp".to_owned()));
+        tokens.extend((float_result || float_source && clamps_integers && !is_class).then(|| "+clamp".to_owned()));
         tokens.extend((float_result || float_source && shape == "vop1").then(|| "+omod".to_owned()));
         self.add_op_sel(&mut tokens);
         Ok(tokens)

@@ -1,37 +1,22 @@
-//! A decoded instruction. The interface is fixed; the tables behind it are not written yet.
+//! One instruction, and what its operands are.
 
-use crate::Target;
+use crate::constant::inline_value;
+use crate::{Forced, FormId, Half, Halves, Modifier, Register, RegisterFile, Target, scalar_alignment};
+use gfxasm_form::{Bits, Classes, Form, Kind, Off, Range, Role, Rule, Slot, ValueType, code};
 
 /// The length of the longest instruction, in bytes.
 pub const MAX_LENGTH: usize = 20;
 
-/// One instruction: its form and its bytes.
+/// One instruction: its form, its bytes and the target that gives them their meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
-    bytes: [u8; MAX_LENGTH],
-    length: u8,
-}
-
-/// A set of registers with one numbering.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum RegisterFile {
-    /// Scalar registers, by their operand code: s0 is 0, and vcc, ttmp, m0 and exec follow the SGPRs.
-    Scalar,
-    /// VGPRs.
-    Vector,
-    /// AGPRs.
-    Accumulator,
-}
-
-/// A run of 32-bit registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Register {
-    /// Where they are.
-    pub file: RegisterFile,
-    /// The first one.
-    pub first: u16,
-    /// How many.
-    pub count: u8,
+    bits: Bits,
+    target: Target,
+    id: FormId,
+    words: u8,
+    /// The width in which an image's address was written, where the bits do not tell it. Otherwise 0.
+    pub(crate) address_width: u8,
+    pub(crate) forced: Option<Forced>,
 }
 
 /// The value of an operand.
@@ -46,45 +31,165 @@ pub enum Operand {
     Literal(u64),
     /// A number held in a field.
     Immediate(i64),
+    /// `off`, or a part of an image's address that this image does not need.
+    Off,
 }
 
 impl Instruction {
+    #[inline]
+    pub(crate) fn new(target: Target, id: FormId, bits: Bits, words: u8) -> Self {
+        Self { bits, target, id, words, address_width: 0, forced: None }
+    }
+
     /// Its machine code.
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes[..usize::from(self.length)]
+        &self.bits.0[..usize::from(self.words) * 4]
+    }
+
+    /// Its machine code, for reading fields.
+    #[inline]
+    pub fn bits(&self) -> &Bits {
+        &self.bits
+    }
+
+    /// The target that it is for.
+    #[inline]
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// Its form.
+    #[inline]
+    pub fn id(&self) -> FormId {
+        self.id
+    }
+
+    /// Its form's record.
+    #[inline]
+    pub fn form(&self) -> &'static Form {
+        self.id.record()
     }
 
     /// Its name on its processor, without a suffix such as `_e32`.
+    #[inline]
     pub fn mnemonic(&self) -> &'static str {
-        ""
+        self.id.name().text()
     }
 
     /// Its operands in written order, without modifiers.
+    #[inline]
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
-        core::iter::empty()
+        self.slots().map(|(_, operand)| operand)
+    }
+
+    /// Its operands, each with the slot that says what it is for.
+    #[inline]
+    pub fn slots(&self) -> impl Iterator<Item = (&'static Slot, Operand)> {
+        self.id.slots().map(|slot| (slot, self.operand(slot)))
+    }
+
+    /// The registers of its first operand with this role.
+    pub fn register(&self, role: Role) -> Option<Register> {
+        match self.operand(self.id.slots().find(|slot| slot.role == role)?) {
+            Operand::Register(register) => Some(register),
+            _ => None,
+        }
+    }
+
+    /// The number in a modifier's field, or `None` if its form lacks the modifier.
+    #[inline]
+    pub fn modifier(&self, modifier: Modifier) -> Option<u32> {
+        self.id.modifier(modifier).map(|slot| slot.field.read(&self.bits))
+    }
+
+    /// Whether it has a modifier that is not 0.
+    #[inline]
+    pub fn is_set(&self, modifier: Modifier) -> bool {
+        self.modifier(modifier).is_some_and(|value| value != 0)
     }
 
     /// For a branch or `s_call`, the bytes from its end to its target. The field is its first two bytes.
+    #[inline]
     pub fn branch_offset(&self) -> Option<i64> {
-        None
+        let mut slots = self.id.slots().filter(|_| self.form().has(Rule::OwnSyntax));
+        slots.find(|slot| slot.kind == Kind::Label).map(|slot| Range::Signed.read(&slot.field, &self.bits) * 4)
     }
-}
 
-/// Why bytes are not an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DecodeError {
-    /// The bytes end inside the instruction.
-    Truncated,
-    /// No instruction of the target has these bits.
-    Unknown,
-}
+    /// The length of its literal in bytes: 0, 4 or 8.
+    #[inline]
+    pub fn literal_length(&self) -> usize {
+        usize::from(self.words - self.form().words) * 4
+    }
 
-/// Decodes the instruction at the start of `code`.
-pub fn decode(_target: &Target, _code: &[u8]) -> Result<Instruction, DecodeError> {
-    Err(DecodeError::Unknown)
-}
+    /// How its literal was asked for, if it was encoded from `lit(...)`.
+    pub fn forced(&self) -> Option<Forced> {
+        self.forced
+    }
 
-/// The length of the encoding that starts `code`, even if its opcode is unknown. At least 4; may exceed `code`.
-pub fn encoded_length(_target: &Target, _code: &[u8]) -> usize {
-    4
+    /// The value in one of its form's slots.
+    #[inline]
+    pub fn operand(&self, slot: &Slot) -> Operand {
+        match slot.kind {
+            Kind::Value => self.value(slot),
+            Kind::Vcc => Operand::Register(Register::from_code(code::VCC, self.width(slot))),
+            Kind::Literal => self.literal(slot.value_type == ValueType::F64),
+            _ => Operand::Immediate(slot.range.read(&slot.field, &self.bits)),
+        }
+    }
+
+    #[inline]
+    fn value(&self, slot: &Slot) -> Operand {
+        let (mut code, count) = (slot.code(&self.bits), self.width(slot));
+        match slot.off {
+            Off::Never => {}
+            Off::Width if count == 0 => return Operand::Off,
+            Off::Code(off) if code == off.into() => return Operand::Off,
+            Off::Bit(enable) if !self.bits.bit(enable) => return Operand::Off,
+            Off::VccBit(other) if !self.bits.bit(other) => code = code::VCC,
+            _ => {}
+        }
+        match code {
+            code::VGPR.. if slot.half != 0 => self.half_register(slot, code),
+            code::VGPR.. => Operand::Register(Register::from_code(code, count)),
+            code::LITERAL => self.literal(false),
+            code::LITERAL64 if slot.classes.meets(Classes::LITERAL64) => self.literal(true),
+            code::ZERO..=208 | code::HALF..=code::INVERSE_TAU => Operand::Constant(inline_value(slot.value_type, code)),
+            // The hardware ignores the low bits of a run of SGPRs.
+            _ if code < self.target.processor.sgprs().end || self.target.processor.ttmps().contains(&code) => {
+                Operand::Register(Register::from_code(code & !(scalar_alignment(count) - 1), count))
+            }
+            _ => Operand::Register(Register::from_code(code, count)),
+        }
+    }
+
+    fn half_register(&self, slot: &Slot, code: u16) -> Operand {
+        let half = if self.bits.bit(slot.half) { Half::High } else { Half::Low };
+        let code = if slot.half_in_code { code & !0x80 } else { code };
+        Operand::Register(Register { half: Some(half), ..Register::from_code(code, 1) })
+    }
+
+    #[inline]
+    fn literal(&self, is_wide: bool) -> Operand {
+        let word = |index: u8| u64::from(self.bits.word((self.form().words + index).into()));
+        Operand::Literal(if is_wide { word(1) << 32 | word(0) } else { word(0) })
+    }
+
+    /// Whether each of its fields names something that exists.
+    #[inline]
+    pub(crate) fn has_operands(&self) -> bool {
+        let exists = |slot: &Slot| match self.value(slot) {
+            Operand::Register(register) if register.file == RegisterFile::Scalar => {
+                self.target.processor.scalar_name(register.first, register.count).is_some()
+            }
+            Operand::Register(Register { half: Some(Half::High), .. }) => {
+                !slot.half_in_code || self.target.halves != Halves::Plain
+            }
+            Operand::Register(register) => register.end() <= 256,
+            Operand::Literal(_) => slot.classes.meets(Classes::LITERAL),
+            _ => true,
+        };
+        let suits_wave = self.target.wave32 || !self.form().has(Rule::Wave32);
+        suits_wave && self.id.slots().filter(|slot| slot.kind == Kind::Value).all(exists)
+    }
 }

@@ -1,15 +1,40 @@
 //! AMD GPU instructions: targets, decoding, encoding and effects, all driven by the description in `spec/`.
 #![no_std]
 
+mod argument;
+mod constant;
+mod decode;
+mod draft;
+mod encode;
+mod encode_operand;
+mod form;
 mod instruction;
+mod mismatch;
 mod processor;
+mod register;
+mod rules;
 mod target;
+mod width;
+mod words;
 mod tables {
     use crate::processor::ProcessorRecord;
+    use gfxasm_form::*;
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
-pub use instruction::{DecodeError, Instruction, MAX_LENGTH, Operand, Register, RegisterFile, decode, encoded_length};
+pub use argument::{Argument, Forced, Given, ModifierArgument, ModifierValue};
+pub use constant::{inline_code, inline_value};
+pub use decode::{DecodeError, decode, encoded_length};
+pub use encode::{Request, encode};
+pub use form::FormId;
+pub use gfxasm_form::{
+    Access, Bits, Classes, Encoding, Extension, Field, Form, Kind, Meaning, ModifierSlot, Off, Presence, Range, Role, Rule,
+    Slot, Style, ValueType, Width, code,
+};
+pub use instruction::{Instruction, MAX_LENGTH, Operand};
+pub use mismatch::{Cause, Culprit, Mismatch};
 pub use processor::{Processor, Version};
-pub use tables::Feature;
+pub use register::{Half, Register, RegisterFile, ScalarName, scalar_alignment};
+pub use tables::{FORM_COUNT, Feature, Modifier, Table};
 pub use target::{Halves, Setting, Target, TargetError};
+pub use words::{Mnemonic, Word, deposit_bits, extract_bits};

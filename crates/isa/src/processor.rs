@@ -10,6 +10,7 @@ pub(crate) struct ProcessorRecord {
     pub version: [u8; 3],
     pub elf_machine: u8,
     pub features: u128,
+    pub model: u8,
 }
 
 /// The three numbers in a processor's name: gfx90a is 9, 0, 10.
@@ -73,6 +74,12 @@ impl Processor {
     #[inline]
     pub fn has(self, feature: Feature) -> bool {
         self.record().features >> feature as u32 & 1 != 0
+    }
+
+    /// Whether it is among the processors of a table's entry.
+    #[inline]
+    pub fn is_in(self, models: gfxasm_form::Models) -> bool {
+        models >> self.record().model & 1 != 0
     }
 
     #[inline]

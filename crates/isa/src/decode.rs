@@ -1,0 +1,101 @@
+//! Finds the form that bytes have.
+
+use crate::tables::{BRANCHES, LEAVES, LENGTHS, ROOTS};
+use crate::{FormId, Instruction, Target};
+use gfxasm_form::{Bits, Classes, Kind, Rule, Span, code};
+
+/// Why bytes are not an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecodeError {
+    /// The bytes end inside the instruction.
+    Truncated,
+    /// No instruction of the target has these bits.
+    Unknown,
+}
+
+/// Decodes the instruction at the start of `code`. Bits that its form does not use may hold anything.
+///
+/// ```
+/// let target = gfxasm_isa::Target::from_id("gfx942").unwrap();
+/// let instruction = gfxasm_isa::decode(&target, &0xbf810000_u32.to_le_bytes()).unwrap();
+/// assert_eq!(instruction.mnemonic(), "s_endpgm");
+/// ```
+#[inline]
+pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> {
+    let mut bits = load(code);
+    let found = locate(target, &bits, code.len());
+    let (form, words) = found.ok_or(if code.len() < 4 { DecodeError::Truncated } else { DecodeError::Unknown })?;
+    if code.len() < usize::from(words) * 4 {
+        return Err(DecodeError::Truncated);
+    }
+    (1..6).filter(|&index| index >= words).for_each(|index| bits.set_word(index.into(), 0));
+    Some(Instruction::new(*target, form, bits, words)).filter(Instruction::has_operands).ok_or(DecodeError::Unknown)
+}
+
+/// The length of the encoding that starts `code`, even if its opcode is unknown. At least 4; may exceed `code`.
+#[inline]
+pub fn encoded_length(target: &Target, code: &[u8]) -> usize {
+    let bits = load(code);
+    4 * usize::from(locate(target, &bits, code.len()).map_or_else(|| unknown_length(target, &bits), |(_, words)| words))
+}
+
+#[inline]
+fn load(code: &[u8]) -> Bits {
+    code.first_chunk().copied().map(Bits).unwrap_or_else(|| {
+        let mut bits = Bits::default();
+        bits.0[..code.len()].copy_from_slice(code);
+        bits
+    })
+}
+
+/// The form, and its length in words with its literal.
+#[inline]
+fn locate(target: &Target, bits: &Bits, available: usize) -> Option<(FormId, u8)> {
+    let low = bits.low();
+    let mut branch = &ROOTS[usize::from(target.processor.record().model)];
+    while branch.width != 0 {
+        let choice = (low as u64 >> (branch.shift % 64)) as usize & ((1 << (branch.width % 32)) - 1);
+        branch = &BRANCHES[branch.start as usize + choice];
+    }
+    let mut forms = Span { start: branch.start, length: branch.forms.into() }.of(&LEAVES).iter().map(|&n| FormId(n));
+    let id = forms.find(|id| (low ^ id.record().value) & id.record().mask == 0).filter(|_| available >= 4)?;
+    let literal = if id.record().has(Rule::TakesLiteral) { literal_words(id, bits) } else { 0 };
+    Some((id, id.record().words + literal))
+}
+
+#[inline]
+fn literal_words(id: FormId, bits: &Bits) -> u8 {
+    id.slots().fold(0, |words, slot| {
+        words.max(match slot.kind {
+            Kind::Literal => slot.value_type.bits().div_ceil(32) as u8,
+            _ if !slot.classes.meets(Classes::LITERAL) => 0,
+            _ => match slot.code(bits) {
+                code::LITERAL => 1,
+                code::LITERAL64 if slot.classes.meets(Classes::LITERAL64) => 2,
+                _ => 0,
+            },
+        })
+    })
+}
+
+/// Takes the format's length from its neighbours: a known opcode with the same operands has the same literal.
+#[cold]
+fn unknown_length(target: &Target, bits: &Bits) -> u8 {
+    let word = bits.word(0);
+    let words = LENGTHS[usize::from(target.processor.record().model) << 9 | word as usize >> 23];
+    let source = |word: u32, at: u32, width: u32| (word >> at & ((1 << width) - 1)) as u16;
+    let extra = |code: u16| match code {
+        0xe9 | 0xea | 0xf9 | 0xfa | code::LITERAL => 1,
+        code::LITERAL64 if target.has(crate::Feature::Gfx125) => 2,
+        _ => 0,
+    };
+    let is_long_vector = target.has(crate::Feature::Gfx10) && [0b110101, 0b110011].contains(&(word >> 26)) && words == 2;
+    words
+        + match word >> 23 {
+            0..0x100 => extra(source(word, 0, 9)),
+            0x17d => extra(source(word, 0, 8)),
+            0x100..0x160 | 0x17e => extra(source(word, 0, 8)).max(extra(source(word, 8, 8))),
+            _ if is_long_vector => [0, 9, 18].map(|at| extra(source(bits.word(1), at, 9))).into_iter().fold(0, u8::max).min(1),
+            _ => 0,
+        }
+}

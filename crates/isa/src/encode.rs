@@ -1,0 +1,201 @@
+//! Matches operands and modifiers against a mnemonic's forms.
+
+use crate::draft::Draft;
+use crate::rules::{self, Bus};
+use crate::{
+    Argument, Cause, Culprit, Forced, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
+    ModifierValue, Table, Target, Word,
+};
+use gfxasm_form::{Form, ModifierSlot, Rule, Style, Width, written_slots};
+
+/// All that was written for one instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// Its mnemonic.
+    pub mnemonic: Mnemonic,
+    /// The mnemonic after `::`, for a dual issue.
+    pub second: Option<Word>,
+    /// Its operands, in written order.
+    pub operands: &'a [Argument],
+    /// Its modifiers, in any order.
+    pub modifiers: &'a [ModifierArgument],
+}
+
+/// Encodes the preferred form that fits. If none does, the error is about the one that came nearest.
+///
+/// ```
+/// use gfxasm_isa::{Mnemonic, Register, RegisterFile, Request, Target, encode};
+///
+/// let target = Target::from_id("gfx942").unwrap();
+/// let mnemonic = Mnemonic::find(target.processor, b"v_mov_b32").unwrap();
+/// let operands = [Register::new(RegisterFile::Vector, 3, 1).into(), 1.into()];
+/// let instruction = encode(&target, &Request { mnemonic, second: None, operands: &operands, modifiers: &[] });
+/// assert_eq!(instruction.unwrap().bytes(), 0x7e060281_u32.to_le_bytes());
+/// ```
+pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mismatch> {
+    let mut nearest: Option<(u32, Mismatch)> = None;
+    for form in request.mnemonic.forms().filter(|form| form.second() == request.second) {
+        let mut encoder = Encoder::new(target, form);
+        match encoder.run(request) {
+            Ok(instruction) => return Ok(instruction),
+            Err(cause) => {
+                let nearness = encoder.progress * 2 + u32::from(cause != Cause::Class);
+                if nearest.is_none_or(|(best, _)| nearness > best) {
+                    nearest = Some((nearness, Mismatch { form, culprit: encoder.culprit, cause }));
+                }
+            }
+        }
+    }
+    Err(nearest.map_or_else(|| unpaired(request), |(_, mismatch)| mismatch))
+}
+
+#[cold]
+fn unpaired(request: &Request<'_>) -> Mismatch {
+    let form = request.mnemonic.forms().next().unwrap_or(FormId(0));
+    let rule = match (form.second(), request.second) {
+        (None, _) => "only v_dual_ instructions can be joined with '::'",
+        (_, None) => "a v_dual_ instruction needs a second one after '::'",
+        _ => "these two cannot be issued together in this order",
+    };
+    Mismatch { form, culprit: Culprit::Whole, cause: Cause::Rule(rule) }
+}
+
+/// One attempt, on one form.
+pub(crate) struct Encoder<'a> {
+    pub target: &'a Target,
+    pub id: FormId,
+    pub form: &'static Form,
+    pub draft: Draft,
+    pub bus: Bus,
+    /// The words of the literal so far.
+    pub literal_words: u8,
+    pub literal_is_deferred: bool,
+    pub forced: Option<Forced>,
+    /// Whether the name of hint 3 was "bypass", if it was written.
+    wants_bypass: Option<bool>,
+    culprit: Culprit,
+    /// How many checks have passed.
+    progress: u32,
+}
+
+impl<'a> Encoder<'a> {
+    #[inline]
+    fn new(target: &'a Target, id: FormId) -> Self {
+        let form = id.record();
+        Self {
+            target,
+            id,
+            form,
+            draft: Draft::new(form),
+            bus: Bus::default(),
+            literal_words: 0,
+            literal_is_deferred: false,
+            forced: None,
+            wants_bypass: None,
+            culprit: Culprit::Whole,
+            progress: 0,
+        }
+    }
+
+    #[inline]
+    fn step(&mut self, culprit: Culprit) {
+        self.culprit = culprit;
+        self.progress += 1;
+    }
+
+    #[inline]
+    fn run(&mut self, request: &Request<'_>) -> Result<Instruction, Cause> {
+        let slots = self.id.slots();
+        let written = written_slots(slots.clone().map(|slot| slot.presence), request.operands.len());
+        let written = written.ok_or(Cause::OperandCount)?;
+        self.modifiers(request.modifiers)?;
+        let mut arguments = request.operands.iter().zip(0..);
+        for (slot, index) in slots.zip(0..) {
+            match if written >> index & 1 != 0 { arguments.next() } else { None } {
+                Some((argument, position)) => {
+                    self.step(Culprit::Operand { argument: position, slot: index });
+                    self.operand(slot, argument)?;
+                }
+                None => self.left_out(slot),
+            }
+        }
+        let mut instruction = Instruction::new(*self.target, self.id, self.draft.bits, self.form.words + self.literal_words);
+        instruction.forced = self.forced;
+        if self.form.has(Rule::VariableWidth) {
+            self.check_widths(&mut instruction, request.operands, written)?;
+        }
+        self.step(Culprit::Whole);
+        self.bus.check(self.target, self.form)?;
+        if self.wants_bypass.is_some_and(|bypass| bypass != (instruction.modifier(Modifier::Scope) == Some(3))) {
+            return Err(Cause::Rule("with scope:SCOPE_SYS, and only then, this hint is TH_LOAD_BYPASS or TH_STORE_BYPASS"));
+        }
+        rules::check(&instruction).map_err(Cause::Rule)?;
+        Ok(instruction)
+    }
+
+    #[inline]
+    fn modifiers(&mut self, modifiers: &[ModifierArgument]) -> Result<(), Cause> {
+        let mut seen = 0u16;
+        for (&(modifier, value), position) in modifiers.iter().zip(0..) {
+            self.step(Culprit::Modifier(position));
+            let exists = |slot: &ModifierSlot| !slot.with_halves || self.target.halves != Halves::Plain;
+            let mut slots = self.id.modifiers().enumerate();
+            let found = slots.find(|(_, slot)| slot.id == modifier as u8 && exists(slot));
+            let (index, slot) = found.ok_or(Cause::UnknownModifier)?;
+            if seen >> index & 1 != 0 {
+                return Err(Cause::Duplicate);
+            }
+            seen |= 1 << index;
+            // Knowing the modifier is nearer than not, whatever its value.
+            self.progress += 1;
+            self.modifier(slot, value)?;
+        }
+        let missing = self.form.required & !seen;
+        match self.id.modifiers().nth(missing.trailing_zeros() as usize) {
+            Some(slot) => {
+                self.culprit = Culprit::Whole;
+                Err(Cause::Missing(Modifier::of(slot)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn modifier(&mut self, slot: &ModifierSlot, value: ModifierValue) -> Result<(), Cause> {
+        let number = match value {
+            ModifierValue::Number(number) => number,
+            ModifierValue::Word(word) if matches!(slot.style, Style::Named | Style::NamedOrNumber) => {
+                word.value(Table::of(slot), self.target.processor, None).ok_or(Cause::ModifierValue)?.into()
+            }
+            ModifierValue::Word(_) => return Err(Cause::ModifierValue),
+        };
+        if slot.id == Modifier::Th as u8 && matches!(value, ModifierValue::Word(_)) {
+            return self.cache_hint(slot, number as u32);
+        }
+        self.draft.write_number(&slot.field, slot.range, number)
+    }
+
+    /// The hint 3 means "bypass" at system scope, so its name must suit the scope.
+    fn cache_hint(&mut self, slot: &ModifierSlot, value: u32) -> Result<(), Cause> {
+        self.wants_bypass = (value & 7 == 3 && Table::of(slot) != Table::AtomicHint).then_some(value > 7);
+        self.draft.write_number(&slot.field, slot.range, (value & 7).into())
+    }
+
+    fn check_widths(&mut self, instruction: &mut Instruction, operands: &[Argument], written: u32) -> Result<(), Cause> {
+        let mut arguments = operands.iter().zip(0..);
+        let mut last = 0;
+        for (slot, index) in self.id.slots().zip(0..) {
+            let argument = if written >> index & 1 != 0 { arguments.next() } else { None };
+            last = argument.map_or(last, |(_, position)| position);
+            if slot.width != Width::Fixed {
+                self.step(Culprit::Operand { argument: last, slot: index });
+                let given = match argument {
+                    Some((Argument { value: Given::Register(register), .. }, _)) => register.count,
+                    _ => 0,
+                };
+                instruction.accept_width(slot, given).map_err(Cause::Width)?;
+            }
+        }
+        Ok(())
+    }
+}

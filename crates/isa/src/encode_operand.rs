@@ -1,0 +1,248 @@
+//! Puts one operand into its slot.
+
+use crate::constant::{fits, float_bits, inline_code, integer_bits};
+use crate::encode::Encoder;
+use crate::{Argument, Cause, Feature, Forced, Given, Half, Halves, Register, RegisterFile, scalar_alignment};
+use gfxasm_form::{Access, Classes, Encoding, Kind, Off, Slot, ValueType, Width, code};
+
+/// The bits of an operand code below the one that picks AGPRs.
+const WITHOUT_FILE: u32 = 0x1ff;
+
+impl Encoder<'_> {
+    #[inline]
+    pub(crate) fn operand(&mut self, slot: &Slot, argument: &Argument) -> Result<(), Cause> {
+        let is_first_listed = || slot.field.pieces[0].at == if self.target.has(Feature::Gfx12) { 64 } else { 32 };
+        if argument.second != slot.second || argument.listed != slot.listed && (argument.listed || !is_first_listed()) {
+            return Err(Cause::OperandCount);
+        }
+        let is_modified = argument.negate | argument.absolute | argument.sign_extend;
+        let unplaced = if is_modified { self.source_modifiers(slot, argument)? } else { false };
+        match (slot.kind, argument.value) {
+            (Kind::Value, Given::Register(register)) => self.register(slot, register),
+            (Kind::Value | Kind::Literal, Given::Integer(_) | Given::Float(_)) => self.constant(slot, argument, unplaced),
+            (Kind::Value | Kind::Literal, Given::Deferred) => self.deferred(slot, argument.forced),
+            (Kind::Value, Given::Off) => self.off(slot),
+            (Kind::Vcc, Given::Register(register)) if register.code() == code::VCC => {
+                self.check_count(slot, register.count)?;
+                self.use_bus(slot, register);
+                Ok(())
+            }
+            (Kind::Vcc | Kind::Literal, _) => Err(Cause::Class),
+            (_, Given::Integer(value)) => self.draft.write_number(&slot.field, slot.range, value),
+            (Kind::Label, Given::Deferred) => Ok(()),
+            (_, Given::Deferred) => Err(Cause::Deferred),
+            _ => Err(Cause::Class),
+        }
+    }
+
+    /// An unwritten `vcc` is read all the same.
+    #[inline]
+    pub(crate) fn left_out(&mut self, slot: &Slot) {
+        if slot.kind == Kind::Vcc {
+            self.use_bus(slot, Register::from_code(code::VCC, slot.count[usize::from(!self.target.wave32)]));
+        }
+    }
+
+    /// Returns whether `neg` and `abs` have no bits, and must act on a constant's value.
+    fn source_modifiers(&mut self, slot: &Slot, argument: &Argument) -> Result<bool, Cause> {
+        let is_short = matches!(self.form.encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc | Encoding::Vopd);
+        let is_number = matches!(argument.value, Given::Integer(_) | Given::Float(_));
+        if is_short && is_number && slot.neg == 0 && slot.value_type.is_float() && !argument.sign_extend {
+            return Ok(true);
+        }
+        let wanted = [(argument.negate, slot.neg, "neg"), (argument.absolute, slot.abs, "abs"), (argument.sign_extend, slot.sext, "sext")];
+        for (_, bit, name) in wanted.into_iter().filter(|(is_written, ..)| *is_written) {
+            if bit == 0 {
+                return Err(Cause::SourceModifier(name));
+            }
+            self.draft.write_bit(bit, true)?;
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn check_count(&self, slot: &Slot, count: u8) -> Result<(), Cause> {
+        let [narrow, wide] = slot.count;
+        let is_right = self.target.wave32 && count == narrow || self.target.wave64 && count == wide;
+        if is_right || slot.width != Width::Fixed {
+            return Ok(());
+        }
+        Err(Cause::Width(if self.target.wave32 { narrow } else { wide }))
+    }
+
+    #[inline]
+    fn use_bus(&mut self, slot: &Slot, register: Register) {
+        if slot.access == Access::Read {
+            self.bus.read(self.form, slot, register);
+        }
+    }
+
+    #[inline]
+    fn register(&mut self, slot: &Slot, register: Register) -> Result<(), Cause> {
+        let mut code = register.code();
+        let classes = Classes(Classes::of(code).0 & !(Classes::CONSTANT.0 | Classes::LITERAL.0 | Classes::LITERAL64.0));
+        if !slot.classes.meets(classes) {
+            return Err(Cause::Class);
+        }
+        if register.file == RegisterFile::Scalar {
+            return self.scalar_register(slot, register);
+        }
+        self.check_count(slot, register.count)?;
+        if register.end() > 256 {
+            return Err(Cause::NoSuchRegister);
+        }
+        if register.count >= slot.aligned_from && register.first % 2 != 0 {
+            return Err(Cause::Alignment(2));
+        }
+        if slot.half != 0 || register.half.is_some() {
+            code |= self.half(slot, register)?;
+        }
+        if let Off::Bit(enable) = slot.off {
+            self.draft.write_bit(enable, true)?;
+        }
+        self.draft.write(&slot.field, code.into())
+    }
+
+    /// Returns the bit to add to the register's code, where its half lies there.
+    fn half(&mut self, slot: &Slot, register: Register) -> Result<u16, Cause> {
+        let is_high = register.half == Some(Half::High);
+        match register.half {
+            Some(_) if slot.half == 0 || self.target.halves == Halves::Plain => Err(Cause::TakesNoHalf),
+            None if self.target.halves == Halves::Named => Err(Cause::NeedsHalf),
+            _ if slot.half_in_code && register.first > 127 => Err(Cause::HighRegister),
+            _ if slot.half_in_code => Ok(u16::from(is_high) << 7),
+            Some(_) => self.draft.write_bit(slot.half, is_high).map(|()| 0),
+            None => Ok(0),
+        }
+    }
+
+    fn scalar_register(&mut self, slot: &Slot, register: Register) -> Result<(), Cause> {
+        if register.half.is_some() {
+            return Err(Cause::TakesNoHalf);
+        }
+        if register.count != 0 {
+            self.check_count(slot, register.count)?;
+        } else if slot.count[0] > 2 && register.first != code::NULL {
+            return Err(Cause::Class);
+        }
+        let alignment = scalar_alignment(register.count);
+        if register.first % alignment != 0 {
+            return Err(Cause::Alignment(alignment as u8));
+        }
+        self.target.processor.scalar_name(register.first, register.count).ok_or(Cause::NoSuchRegister)?;
+        self.use_bus(slot, register);
+        match slot.off {
+            Off::VccBit(_) if register.first == code::VCC => Ok(()),
+            Off::VccBit(bit) => self.draft.write_bit(bit, true).and_then(|()| self.code(slot, register.first)),
+            _ => self.code(slot, register.first),
+        }
+    }
+
+    /// Stores a code that is no vector register.
+    #[inline]
+    fn code(&mut self, slot: &Slot, code: u16) -> Result<(), Cause> {
+        self.draft.write_covered(&slot.field, u32::from(slot.swap(code) | slot.field.xor & 0x200), WITHOUT_FILE)
+    }
+
+    fn off(&mut self, slot: &Slot) -> Result<(), Cause> {
+        match slot.off {
+            Off::Never | Off::VccBit(_) => Err(Cause::Class),
+            Off::Width => Ok(()),
+            Off::Code(code) => self.code(slot, code.into()),
+            Off::Bit(enable) => self.draft.write_bit(enable, false),
+        }
+    }
+
+    #[inline]
+    fn constant(&mut self, slot: &Slot, argument: &Argument, fold_sign: bool) -> Result<(), Cause> {
+        if slot.kind == Kind::Value && !slot.classes.meets(Classes(Classes::CONSTANT.0 | Classes::LITERAL.0)) {
+            return Err(Cause::Class);
+        }
+        let value_type = slot.value_type;
+        let mut bits = match argument.value {
+            Given::Float(value) => float_bits(value_type, value)?,
+            Given::Integer(value) if value_type == ValueType::F64 => self.double_bits(slot, value, argument.forced),
+            Given::Integer(value) => integer_bits(value_type, value)?,
+            _ => return Err(Cause::Class),
+        };
+        if fold_sign {
+            let sign = 1 << (value_type.bits() - 1);
+            bits = (if argument.absolute { bits & !sign } else { bits }) ^ if argument.negate { sign } else { 0 };
+        }
+        let may_inline = slot.classes.meets(Classes::CONSTANT) && argument.forced.is_none();
+        match inline_code(self.target.processor, value_type, bits).filter(|_| may_inline) {
+            Some(code) => self.code(slot, code),
+            None if matches!((argument.value, value_type), (Given::Float(_), ValueType::B16 | ValueType::B64)) => {
+                Err(Cause::FloatAsInteger)
+            }
+            None => self.literal(slot, bits, argument),
+        }
+    }
+
+    /// An integer of 32 bits is the high half of a double, unless it is an inline constant.
+    fn double_bits(&self, slot: &Slot, value: i64, forced: Option<Forced>) -> u64 {
+        let is_inline = (-16..=64).contains(&value) && forced.is_none() && slot.kind == Kind::Value;
+        let is_whole = is_inline || forced == Some(Forced::Literal64) || !fits(value, 32);
+        if is_whole { value as u64 } else { (value as u64) << 32 }
+    }
+
+    fn literal(&mut self, slot: &Slot, bits: u64, argument: &Argument) -> Result<(), Cause> {
+        let has_wide = slot.classes.meets(Classes::LITERAL64);
+        let (short, is_exact) = match slot.value_type {
+            ValueType::F64 => ((bits >> 32) as u32, bits as u32 == 0),
+            ValueType::B64 => (bits as u32, fits(bits as i64, 32)),
+            _ => (bits as u32, true),
+        };
+        // A double operand shares the 64-bit constant of its instruction.
+        let must_be_wide = slot.value_type == ValueType::F64 && self.has_wide_constant();
+        let is_wide = must_be_wide
+            || match argument.forced {
+                Some(Forced::Literal64) => true,
+                Some(_) if !is_exact => false,
+                Some(forced) => forced == Forced::Literal && has_wide && slot.value_type == ValueType::B64,
+                None => has_wide && (!is_exact || slot.value_type == ValueType::B64 && bits > i32::MAX as u64),
+            };
+        match argument.value {
+            _ if is_wide || is_exact => {}
+            Given::Float(_) => return Err(Cause::InexactDouble),
+            _ => return Err(Cause::Range(i32::MIN.into(), u32::MAX.into())),
+        }
+        self.forced = self.forced.or(argument.forced);
+        if self.literal_is_deferred {
+            return Err(Cause::SecondLiteral);
+        }
+        self.reserve_literal(slot, is_wide)?;
+        let words = if is_wide { &[bits as u32, (bits >> 32) as u32][..] } else { &[short] };
+        let mut places = words.iter().zip(self.form.words..);
+        places.try_for_each(|(&word, index)| self.draft.write_word(index, word)).map_err(|_| Cause::SecondLiteral)
+    }
+
+    fn has_wide_constant(&self) -> bool {
+        self.id.slots().any(|slot| slot.kind == Kind::Literal && slot.value_type.bits() == 64)
+    }
+
+    fn deferred(&mut self, slot: &Slot, forced: Option<Forced>) -> Result<(), Cause> {
+        if self.literal_words != 0 {
+            return Err(Cause::SecondLiteral);
+        }
+        self.literal_is_deferred = true;
+        let prefers_wide = slot.classes.meets(Classes::LITERAL64) && forced != Some(Forced::Literal32);
+        self.reserve_literal(slot, prefers_wide || forced == Some(Forced::Literal64) || self.has_wide_constant())
+    }
+
+    fn reserve_literal(&mut self, slot: &Slot, is_wide: bool) -> Result<(), Cause> {
+        let (class, code) = if is_wide { (Classes::LITERAL64, code::LITERAL64) } else { (Classes::LITERAL, code::LITERAL) };
+        match slot.kind {
+            Kind::Literal if is_wide == (slot.value_type.bits() == 64) => {}
+            _ if slot.classes.meets(class) => self.code(slot, code)?,
+            _ => return Err(Cause::NoLiteral),
+        }
+        let words = 1 + u8::from(is_wide);
+        if ![0, words].contains(&self.literal_words) {
+            return Err(Cause::SecondLiteral);
+        }
+        self.literal_words = words;
+        self.bus.read_literal(slot);
+        Ok(())
+    }
+}

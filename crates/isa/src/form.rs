@@ -1,0 +1,81 @@
+//! Reads a form's record and its lists.
+
+use crate::tables::{DECLARED_MODIFIERS, FORMS, MODIFIER_SLOTS, SLOT_LISTS, SLOTS};
+use crate::{Modifier, Table, Word};
+use gfxasm_form::{Form, ModifierSlot, Slot};
+
+/// One form of one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FormId(pub(crate) u16);
+
+impl FormId {
+    /// Its number, below [`crate::FORM_COUNT`]. It can change between releases.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    /// Its record.
+    #[inline]
+    pub fn record(self) -> &'static Form {
+        &FORMS[self.index()]
+    }
+
+    /// Its mnemonic, without a suffix.
+    #[inline]
+    pub fn name(self) -> Word {
+        Word(self.record().name)
+    }
+
+    /// Its mnemonic as it is printed.
+    #[inline]
+    pub fn spelling(self) -> Word {
+        Word(self.record().spelling)
+    }
+
+    /// The mnemonic after `::`, for a dual issue.
+    #[inline]
+    pub fn second(self) -> Option<Word> {
+        Some(Word(self.record().second)).filter(|word| word.0 != 0)
+    }
+
+    /// Its operands, in written order.
+    #[inline]
+    pub fn slots(self) -> impl ExactSizeIterator<Item = &'static Slot> + DoubleEndedIterator + Clone {
+        self.record().slots.of(&SLOT_LISTS).iter().map(|&number| &SLOTS[usize::from(number)])
+    }
+
+    /// Its modifiers, in printed order.
+    #[inline]
+    pub fn modifiers(self) -> impl ExactSizeIterator<Item = &'static ModifierSlot> + Clone {
+        self.record().modifiers.of(&SLOT_LISTS).iter().map(|&number| &MODIFIER_SLOTS[usize::from(number)])
+    }
+
+    /// Where it has a modifier.
+    #[inline]
+    pub fn modifier(self, modifier: Modifier) -> Option<&'static ModifierSlot> {
+        self.modifiers().find(|slot| slot.id == modifier as u8)
+    }
+}
+
+impl Modifier {
+    /// The modifier of a slot.
+    #[inline]
+    pub fn of(slot: &ModifierSlot) -> Self {
+        Self::ALL[usize::from(slot.id)]
+    }
+
+    /// How it is written, before a form is known.
+    #[inline]
+    pub fn declaration(self) -> &'static ModifierSlot {
+        &DECLARED_MODIFIERS[self as usize]
+    }
+}
+
+impl Table {
+    /// The table that names a modifier's values.
+    #[inline]
+    pub fn of(slot: &ModifierSlot) -> Self {
+        Self::ALL[usize::from(slot.table)]
+    }
+}

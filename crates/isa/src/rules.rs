@@ -1,0 +1,161 @@
+//! What the hardware demands of an instruction beyond each operand on its own.
+
+use crate::{Cause, Feature, Instruction, Modifier, Operand, Register, RegisterFile, Target};
+use gfxasm_form::{Access, Encoding, Form, Role, Rule, Slot, code};
+
+/// The distinct scalar values that a vector instruction reads.
+#[derive(Default)]
+pub(crate) struct Bus {
+    registers: [(u16, u8); 6],
+    count: u8,
+    /// The sizes in which the literal is read, by bit. Each takes a place of its own.
+    literal_sizes: u8,
+}
+
+impl Bus {
+    #[inline]
+    pub fn read(&mut self, form: &Form, slot: &Slot, register: Register) {
+        let is_lane = form.has(Rule::LaneSelect) && slot.role == Role::Src1 && register.first == code::M0;
+        if form.has(Rule::ConstantBus) && !is_lane && ![code::NULL, code::LITERAL64].contains(&register.first) {
+            self.add((register.first, register.count));
+        }
+    }
+
+    #[inline]
+    pub fn read_literal(&mut self, slot: &Slot) {
+        self.literal_sizes |= slot.count[0].clamp(1, 2);
+    }
+
+    #[inline]
+    fn add(&mut self, register: (u16, u8)) {
+        let (known, free) = self.registers.split_at_mut(self.count.into());
+        if let Some(place) = free.first_mut().filter(|_| !known.contains(&register)) {
+            *place = register;
+            self.count += 1;
+        }
+    }
+
+    #[inline]
+    pub fn check(&mut self, target: &Target, form: &Form) -> Result<(), Cause> {
+        if !form.has(Rule::ConstantBus) {
+            return Ok(());
+        }
+        if form.has(Rule::BusVcc) {
+            self.add((code::VCC, if target.wave32 { 1 } else { 2 }));
+        }
+        if form.has(Rule::BusM0) {
+            self.add((code::M0, 1));
+        }
+        let limit = if target.has(Feature::Gfx10) && !form.has(Rule::NarrowBus) { 2 } else { 1 };
+        if self.count + self.literal_sizes.count_ones() as u8 > limit { Err(Cause::ConstantBus(limit)) } else { Ok(()) }
+    }
+}
+
+type Verdict = Result<(), &'static str>;
+
+fn demand(holds: bool, otherwise: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+#[inline]
+pub(crate) fn check(instruction: &Instruction) -> Verdict {
+    let form = instruction.form();
+    match form.encoding {
+        Encoding::Vopd => dual_issue(instruction),
+        Encoding::Image => image(instruction),
+        Encoding::Mubuf | Encoding::Mtbuf if instruction.is_set(Modifier::Addr64) => demand(
+            !instruction.is_set(Modifier::Offen) && !instruction.is_set(Modifier::Idxen),
+            "addr64 cannot go with offen or idxen",
+        ),
+        Encoding::Flat | Encoding::Global | Encoding::Scratch if instruction.target().has(Feature::Gfx125) => {
+            scaled_offset(instruction)
+        }
+        _ if form.has(Rule::WideDpp) => demand(
+            instruction.modifier(Modifier::DppCtrl).is_some_and(|control| control >> 4 == 0x15),
+            "DPP on 64-bit operands takes only row_newbcast, which gfx125x calls row_share",
+        ),
+        _ if form.has(Rule::DistinctDst) => {
+            let result = instruction.register(Role::Dst);
+            let mut sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().filter_map(|role| instruction.register(role));
+            demand(!sources.any(|source| result.is_some_and(|r| r.overlaps(source))), "the result may not overlap a source")
+        }
+        _ if form.has(Rule::WholeAccumulator) => match (instruction.register(Role::Dst), instruction.register(Role::Src2)) {
+            (Some(result), Some(sum)) => demand(
+                result.count <= 4 || result == sum || !result.overlaps(sum),
+                "the accumulator must be the result's registers, or not overlap them",
+            ),
+            _ => Ok(()),
+        },
+        _ if form.has(Rule::LowScalar) => {
+            let high = [Modifier::OpSel, Modifier::OpSelHi].into_iter().filter_map(|modifier| instruction.modifier(modifier));
+            let high = high.fold(0, |high, elements| high | elements);
+            let is_scalar = |role| instruction.register(role).is_some_and(|register| register.file == RegisterFile::Scalar);
+            let mut sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().enumerate();
+            demand(!sources.any(|(at, role)| is_scalar(role) && high >> at & 1 != 0), "an SGPR here needs 0 in op_sel and in op_sel_hi")
+        }
+        _ if form.has(Rule::Scaled) => matrix_scales(instruction),
+        _ => Ok(()),
+    }
+}
+
+fn scaled_offset(instruction: &Instruction) -> Verdict {
+    let has_offset = instruction.register(Role::Address).is_some_and(|address| address.count == 1);
+    let is_async = instruction.slots().filter(|(slot, _)| slot.role == Role::Address).count() > 1;
+    let has_offset = if is_async { instruction.register(Role::ScalarAddress).is_some() } else { has_offset };
+    demand(has_offset || !instruction.is_set(Modifier::ScaleOffset), "scale_offset needs a 32-bit offset in a VGPR")
+}
+
+fn image(instruction: &Instruction) -> Verdict {
+    let (form, Some(mask)) = (instruction.form(), instruction.modifier(Modifier::Dmask)) else { return Ok(()) };
+    if form.has(Rule::Atomic) {
+        demand([1, 3, 15].contains(&mask), "an atomic's dmask must be 0x1, 0x3 or 0xf")?;
+        let (least, most) = if form.has(Rule::CompareSwap) { (2, 5) } else { (1, 3) };
+        let count = instruction.register(Role::Data).map_or(0, |data| data.count);
+        demand((least..=most).contains(&count), "this atomic has no data of the size that dmask gives")?;
+    }
+    demand(!form.has(Rule::Gather) || mask.count_ones() == 1, "dmask must pick exactly one channel to gather")?;
+    let has_samples = instruction.modifier(Modifier::Dim).is_none_or(|dim| dim >= 6);
+    demand(!form.has(Rule::Multisample) || has_samples, "dim must be SQ_RSRC_IMG_2D_MSAA or SQ_RSRC_IMG_2D_MSAA_ARRAY")
+}
+
+/// Only FP4 matrices have scales in other formats than E8, and two such scales must agree.
+fn matrix_scales(instruction: &Instruction) -> Verdict {
+    const FP4: u32 = 4;
+    let side = |format, scale| (instruction.modifier(format).unwrap_or(FP4), instruction.modifier(scale).unwrap_or(0));
+    let (a, b) = (side(Modifier::MatrixAFmt, Modifier::MatrixAScaleFmt), side(Modifier::MatrixBFmt, Modifier::MatrixBScaleFmt));
+    let suits = |(format, scale): (u32, u32)| format == FP4 || scale == 0;
+    demand(suits(a) && suits(b) && (a.0 != FP4 || b.0 != FP4 || a.1 == b.1), "the scale formats do not suit the matrix formats")
+}
+
+/// The halves of a dual issue read each source from a different bank of VGPRs.
+fn dual_issue(instruction: &Instruction) -> Verdict {
+    let target = instruction.target();
+    demand(target.wave32, "dual issue exists only in wave32")?;
+    // For each half: its three sources, then its result.
+    let mut halves = [[None; 4]; 2];
+    let mut moves = 2;
+    for (slot, operand) in instruction.slots() {
+        let half = &mut halves[usize::from(slot.second)];
+        moves -= u8::from(slot.role == Role::Src1);
+        if let Operand::Register(register @ Register { file: RegisterFile::Vector, .. }) = operand {
+            let place = [Role::Src0, Role::Src1, Role::Src2].iter().position(|role| *role == slot.role).unwrap_or(3);
+            half[place] = Some(register);
+            half[2] = if slot.access == Access::ReadWrite { Some(register) } else { half[2] };
+        }
+    }
+    let is_long = instruction.form().has(Rule::Vopd3);
+    let pair = |place: usize| halves[0][place].zip(halves[1][place]);
+    demand(pair(3).is_none_or(|(x, y)| !x.overlaps(y)), "the two results must be different registers")?;
+    if moves == 2 && target.has(Feature::Gfx12) && !is_long {
+        return Ok(());
+    }
+    let apart = |place, banks: u16| {
+        pair(place).is_none_or(|(x, y)| {
+            let banks_of = |register: Register| (register.first..register.end()).fold(0, |set, n| set | 1 << (n % banks));
+            banks_of(x) & banks_of(y) == 0 || x == y && target.has(Feature::Gfx125)
+        })
+    };
+    demand(apart(0, 4), "the two first sources must be in different VGPR banks: their numbers must differ modulo 4")?;
+    demand(apart(1, 4), "the two second sources must be in different VGPR banks: their numbers must differ modulo 4")?;
+    demand(apart(2, if is_long { 4 } else { 2 }), "the two third sources must be in different VGPR banks")
+}

@@ -1,0 +1,258 @@
+//! Reads an instruction's words once, then has them matched against its forms.
+
+use crate::{Cursor, Error, Extent, Number, Scope, Value, exact, explain, is_name_start};
+use arrayvec::ArrayVec;
+use gfxasm_isa::{
+    Argument, Encoding, Feature, FormId, Instruction, Kind, Mnemonic, ModifierArgument, Request, Rule, Table, Target, Word,
+    encode,
+};
+use std::ops::{Range, RangeInclusive};
+
+/// More than any form has.
+const MOST_OPERANDS: usize = 18;
+const MOST_MODIFIERS: usize = 16;
+
+/// The kinds of field that can be filled in after layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FixupKind {
+    /// A signed 16-bit count of words from the end of the instruction.
+    Branch,
+    /// A 32-bit literal.
+    Literal32,
+    /// A 64-bit literal.
+    Literal64,
+}
+
+/// A field left at zero for a deferred expression.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fixup {
+    /// What the field holds.
+    pub kind: FixupKind,
+    /// Its first byte within the instruction.
+    pub offset: u8,
+    /// The number in [`Value::Deferred`].
+    pub expression: u32,
+    /// Where the expression was written.
+    pub span: Range<usize>,
+}
+
+/// An instruction read from text.
+#[derive(Clone, Debug)]
+pub struct Parsed {
+    /// The instruction.
+    pub instruction: Instruction,
+    /// Its field that waits for an expression.
+    pub fixup: Option<Fixup>,
+    /// One more than the highest SGPR that it names, or 0.
+    pub sgpr_end: u16,
+    /// One more than the highest VGPR that it names, or 0.
+    pub vgpr_end: u16,
+    /// One more than the highest AGPR that it names, or 0.
+    pub agpr_end: u16,
+}
+
+/// Whether any processor has an instruction of this name, in either case.
+pub fn is_mnemonic(name: &[u8]) -> bool {
+    find_word(name).is_some_and(|word| word.meanings().iter().any(|meaning| meaning.table == Table::Mnemonic as u8))
+}
+
+#[inline]
+fn find_word(name: &[u8]) -> Option<Word> {
+    Word::find(name).or_else(|| Word::find(&name.to_ascii_lowercase()))
+}
+
+/// Reads an instruction from its mnemonic, in either case, to the end of the statement.
+///
+/// ```
+/// use gfxasm_syntax::{Cursor, NoSymbols, parse};
+///
+/// let target = gfxasm_isa::Target::from_id("gfx942").unwrap();
+/// let parsed = parse(&target, &mut Cursor::new(b"v_add_f32 v0, v1, v2"), &mut NoSymbols).unwrap();
+/// assert_eq!(parsed.instruction.bytes(), 0x02000501_u32.to_le_bytes());
+/// ```
+pub fn parse(target: &Target, cursor: &mut Cursor<'_>, scope: &mut dyn Scope) -> Result<Parsed, Error> {
+    let (_, mnemonic, mnemonic_span) = read_mnemonic(target, cursor)?;
+    let Some(first_form) = mnemonic.forms().next() else { return Err(cursor.unexpected("an instruction")) };
+    let mut parser = Parser {
+        target,
+        cursor: *cursor,
+        scope,
+        mnemonic,
+        mnemonic_span,
+        first_form,
+        second: None,
+        operands: ArrayVec::new(),
+        operand_spans: ArrayVec::new(),
+        modifiers: ArrayVec::new(),
+        modifier_spans: ArrayVec::new(),
+        deferred: None,
+        unused: None,
+        ends: [0; 3],
+    };
+    let parsed = parser.items().and_then(|()| parser.finish());
+    cursor.at = parser.cursor.at;
+    parsed
+}
+
+#[inline]
+fn read_mnemonic(target: &Target, cursor: &mut Cursor<'_>) -> Result<(Word, Mnemonic, Range<usize>), Error> {
+    let name = cursor.name();
+    let span = cursor.at - name.len()..cursor.at;
+    match find_word(name).and_then(|word| Some((word, Mnemonic::of(target.processor, word)?))) {
+        Some((word, mnemonic)) => Ok((word, mnemonic, span)),
+        None if name.is_empty() => Err(cursor.unexpected("an instruction")),
+        None => Err(explain::unknown_mnemonic(target.processor, name, span)),
+    }
+}
+
+/// The state of reading one instruction. The `parse_` and `symbolic` modules add its methods.
+pub(crate) struct Parser<'a, 't> {
+    pub target: &'a Target,
+    pub cursor: Cursor<'t>,
+    pub scope: &'a mut dyn Scope,
+    pub mnemonic: Mnemonic,
+    pub mnemonic_span: Range<usize>,
+    /// All forms of a mnemonic agree on which operands have a syntax of their own.
+    pub first_form: FormId,
+    second: Option<Word>,
+    pub operands: ArrayVec<Argument, MOST_OPERANDS>,
+    pub operand_spans: ArrayVec<Range<usize>, MOST_OPERANDS>,
+    pub modifiers: ArrayVec<ModifierArgument, MOST_MODIFIERS>,
+    pub modifier_spans: ArrayVec<Range<usize>, MOST_MODIFIERS>,
+    pub deferred: Option<(u32, Range<usize>)>,
+    /// The words of `unused:[...]`.
+    pub unused: Option<Box<(Vec<u32>, Range<usize>)>>,
+    /// By register file.
+    pub ends: [u16; 3],
+}
+
+impl Parser<'_, '_> {
+    #[inline]
+    fn items(&mut self) -> Result<(), Error> {
+        let form = self.first_form.record();
+        while !self.cursor.at_end() {
+            let start = self.cursor.at;
+            let own_kind = || self.first_form.slots().nth(self.operands.len()).map(|slot| slot.kind);
+            match self.cursor.byte(0) {
+                _ if form.has(Rule::OwnSyntax) && let Some(kind) = own_kind().filter(|kind| *kind >= Kind::Label) => {
+                    let value = self.symbolic(kind)?;
+                    self.push_operand(value.into(), start)?;
+                }
+                b':' if self.cursor.byte(1) == b':' && self.second.is_none() => {
+                    self.cursor.at += 2;
+                    self.second = Some(self.second_mnemonic()?);
+                }
+                b'[' if form.encoding == Encoding::Image && self.operands.len() == 1 && self.target.has(Feature::Gfx10) => {
+                    self.address_list()?;
+                }
+                _ => self.operand_or_modifier()?,
+            }
+            self.cursor.eat(b',');
+        }
+        Ok(())
+    }
+
+    /// Some dual instructions only ever come second, and so have no forms under their own name.
+    fn second_mnemonic(&mut self) -> Result<Word, Error> {
+        let start = self.cursor.at;
+        if let Some(word) = find_word(self.cursor.name()).filter(|word| self.mnemonic.forms().any(|form| form.second() == Some(*word))) {
+            return Ok(word);
+        }
+        self.cursor.at = start;
+        let (word, mnemonic, _) = read_mnemonic(self.target, &mut self.cursor)?;
+        Ok(mnemonic.forms().next().map_or(word, FormId::name))
+    }
+
+    #[inline]
+    pub fn push_operand(&mut self, mut argument: Argument, start: usize) -> Result<(), Error> {
+        argument.second = self.second.is_some();
+        self.operands.try_push(argument).map_err(|_| self.error(start, "no instruction has this many operands"))?;
+        self.operand_spans.push(start..self.cursor.at);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn push_modifier(&mut self, modifier: ModifierArgument, start: usize) -> Result<(), Error> {
+        self.modifiers.try_push(modifier).map_err(|_| self.error(start, "no instruction has this many modifiers"))?;
+        self.modifier_spans.push(start..self.cursor.at);
+        Ok(())
+    }
+
+    #[inline]
+    fn finish(&mut self) -> Result<Parsed, Error> {
+        let request = Request { mnemonic: self.mnemonic, second: self.second, operands: &self.operands, modifiers: &self.modifiers };
+        let mut instruction = encode(self.target, &request).map_err(|mismatch| explain::mismatch(self, mismatch))?;
+        if let Some(unused) = self.unused.take() {
+            instruction = exact::flip_unused(&instruction, &unused.0).map_err(|message| Error::new(unused.1, message))?;
+        }
+        let fixup = self.deferred.take().map(|(expression, span)| {
+            let length = instruction.literal_length();
+            let kind = [FixupKind::Branch, FixupKind::Literal32, FixupKind::Literal64][length / 4];
+            let offset = if length == 0 { 0 } else { instruction.bytes().len() - length };
+            Fixup { kind, offset: offset as u8, expression, span }
+        });
+        let [sgpr_end, vgpr_end, agpr_end] = self.ends;
+        Ok(Parsed { instruction, fixup, sgpr_end, vgpr_end, agpr_end })
+    }
+
+    /// An error from `start` to the cursor.
+    #[cold]
+    pub fn error(&self, start: usize, message: impl Into<String>) -> Error {
+        let text = self.cursor.text.get(start..self.cursor.at).unwrap_or_default();
+        let leading = text.len() - text.trim_ascii_start().len();
+        Error::new(start + leading..start + leading + text.trim_ascii().len(), message)
+    }
+
+    /// Reads a number that nothing continues. Otherwise it reads nothing.
+    #[inline]
+    pub fn lone_number(&mut self, extent: Extent) -> Result<Option<Number>, Error> {
+        let mut cursor = self.cursor;
+        let negative = cursor.eat(b'-');
+        let Some(number) = cursor.number()? else { return Ok(None) };
+        let end = cursor.at;
+        let next = cursor.peek();
+        let is_alone = extent == Extent::Term || matches!(next, 0 | b',' | b')' | b']' | b':') || is_name_start(next);
+        if is_alone {
+            self.cursor.at = end;
+        }
+        Ok(is_alone.then(|| match number {
+            Number::Integer(value) if negative => Number::Integer(value.wrapping_neg()),
+            Number::Float(value) if negative => Number::Float(-value),
+            _ => number,
+        }))
+    }
+
+    /// Reads an integer expression whose value is known.
+    #[inline]
+    pub fn integer(&mut self) -> Result<i64, Error> {
+        let start = self.cursor.at;
+        match self.lone_number(Extent::Whole)? {
+            Some(Number::Integer(value)) => Ok(value),
+            Some(Number::Float(_)) => Err(self.error(start, "expected an integer, found a float")),
+            None => match self.scope.expression(&mut self.cursor, Extent::Whole)? {
+                Value::Absolute(value) => Ok(value),
+                Value::Deferred(_) => Err(explain::not_known_yet(self.error(start, ""))),
+            },
+        }
+    }
+
+    /// Reads an integer within a range. `what` names it in the error.
+    #[inline]
+    pub fn integer_in(&mut self, range: RangeInclusive<u32>, what: &str) -> Result<u32, Error> {
+        let start = self.cursor.at;
+        let value = self.integer()?;
+        let out_of_range = || format!("{value} is out of range: {what} goes from {} to {}", range.start(), range.end());
+        u32::try_from(value).ok().filter(|value| range.contains(value)).ok_or_else(|| self.error(start, out_of_range()))
+    }
+
+    /// Reads `name(`, if that is next.
+    #[inline]
+    pub fn eat_call(&mut self, name: &str) -> bool {
+        let mut cursor = self.cursor;
+        let found = cursor.name() == name.as_bytes() && cursor.eat(b'(');
+        if found {
+            self.cursor = cursor;
+        }
+        found
+    }
+}

@@ -1,0 +1,230 @@
+//! Prints an instruction as LLVM does.
+
+use crate::symbolic::{self, print_format, print_name, print_swizzle};
+use crate::text::Text;
+use gfxasm_isa::{
+    Encoding, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Register, RegisterFile,
+    Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
+};
+
+const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
+
+/// Text to print in place of a number.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Names<'a> {
+    /// Replaces a branch's offset.
+    pub branch: Option<&'a [u8]>,
+    /// Replaces the literal.
+    pub literal: Option<&'a [u8]>,
+    /// The low byte of the last `s_set_vgpr_msb`. A comment then gives each VGPR's full number.
+    pub vgpr_msb: u8,
+}
+
+/// Appends an instruction as LLVM prints it, with no indent or line end.
+pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) {
+    Printer { target, instruction, names, forced: instruction.forced(), out }.print();
+}
+
+/// Appends registers, as in `v[4:7]`.
+#[inline]
+pub fn print_register(target: &Target, register: Register, out: &mut Vec<u8>) {
+    let (prefix, first) = match register.file {
+        RegisterFile::Vector => ("v", register.first),
+        RegisterFile::Accumulator => ("a", register.first),
+        RegisterFile::Scalar => match target.processor.scalar_name(register.first, register.count) {
+            Some(ScalarName::Special(word)) => return out.word(word),
+            Some(ScalarName::Ttmp(first)) => ("ttmp", first),
+            _ => ("s", register.first),
+        },
+    };
+    out.text(prefix);
+    if register.count > 1 {
+        out.push(b'[');
+        out.decimal(first.into());
+        out.push(b':');
+        out.decimal(i64::from(first) + i64::from(register.count) - 1);
+        out.push(b']');
+    } else {
+        out.decimal(first.into());
+    }
+    if let Some(half) = register.half.filter(|_| target.halves != Halves::Plain) {
+        out.text(if half == Half::High { ".h" } else { ".l" });
+    }
+}
+
+pub(crate) struct Printer<'a> {
+    pub target: &'a Target,
+    pub instruction: &'a Instruction,
+    pub names: Names<'a>,
+    /// Wraps the literal.
+    pub forced: Option<Forced>,
+    pub out: &'a mut Vec<u8>,
+}
+
+impl Printer<'_> {
+    pub fn print(&mut self) {
+        let form = self.instruction.id();
+        self.out.word(form.spelling());
+        let is_list = form.record().encoding == Encoding::Image
+            && self.instruction.slots().filter(|(slot, operand)| slot.listed && *operand != Operand::Off).count() > 1;
+        let (mut separator, mut second, mut in_list) = (" ", form.second(), false);
+        for (slot, operand) in self.instruction.slots() {
+            let is_nothing = matches!(operand, Operand::Off | Operand::Immediate(0));
+            if is_nothing && (slot.listed || slot.presence == Presence::Quiet) {
+                continue;
+            }
+            if let Some(mnemonic) = second.take_if(|_| slot.second) {
+                self.out.text(" :: ");
+                self.out.word(mnemonic);
+                separator = " ";
+            }
+            if is_list && in_list != slot.listed {
+                (separator, in_list) = (if in_list { "], " } else { ", [" }, slot.listed);
+            }
+            self.out.text(separator);
+            self.source(slot, operand);
+            separator = if slot.kind == Kind::Export { " " } else { ", " };
+        }
+        form.modifiers().for_each(|slot| self.modifier(slot));
+    }
+
+    #[inline]
+    fn source(&mut self, slot: &Slot, operand: Operand) {
+        let is_set = |bit: u8| bit != 0 && self.instruction.bits().bit(bit);
+        let (open, close) = match (is_set(slot.neg), is_set(slot.abs)) {
+            (false, false) if !is_set(slot.sext) => return self.operand(slot, operand),
+            (false, false) => ("sext(", ")"),
+            (true, false) if matches!(operand, Operand::Register(_)) => ("-", ""),
+            (true, false) => ("neg(", ")"),
+            (false, true) => ("|", "|"),
+            (true, true) => ("-|", "|"),
+        };
+        self.out.text(open);
+        self.operand(slot, operand);
+        self.out.text(close);
+    }
+
+    #[inline]
+    fn operand(&mut self, slot: &Slot, operand: Operand) {
+        match operand {
+            Operand::Register(register) => {
+                print_register(self.target, register, self.out);
+                if self.names.vgpr_msb != 0 && register.file == RegisterFile::Vector {
+                    self.full_number(slot, register);
+                }
+            }
+            Operand::Constant(_) => self.constant(slot.code(self.instruction.bits()), slot.value_type),
+            Operand::Literal(value) => self.literal(slot, value),
+            Operand::Immediate(value) => match (slot.kind, self.names.branch) {
+                (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
+                (Kind::Number, _) if value <= 64 => self.out.decimal(value),
+                (Kind::Hex | Kind::Number, _) => self.out.signed_hex(value),
+                _ => symbolic::print(self.target.processor, slot.kind, value as u32, self.out),
+            },
+            _ => self.out.text("off"),
+        }
+    }
+
+    fn full_number(&mut self, slot: &Slot, register: Register) {
+        let is_buffer = matches!(self.instruction.form().encoding, Encoding::Mubuf | Encoding::Mtbuf | Encoding::Image);
+        let place = match slot.role {
+            Role::Src0 | Role::Address => 0,
+            Role::Data if is_buffer => 3,
+            Role::Src1 | Role::Data => 1,
+            Role::Src2 | Role::Data1 => 2,
+            Role::Dst => 3,
+            _ => return,
+        };
+        let high = u16::from(self.names.vgpr_msb >> (2 * place) & 3);
+        if high != 0 {
+            self.out.text(" /*");
+            print_register(self.target, Register { first: register.first + (high << 8), ..register }, self.out);
+            self.out.text("*/");
+        }
+    }
+
+    #[inline]
+    fn constant(&mut self, code: u16, value_type: ValueType) {
+        match code {
+            code::INVERSE_TAU if value_type.bits() == 64 => self.out.text("0.15915494309189532"),
+            code::HALF.. => self.out.text(FLOATS[usize::from(code - code::HALF) % FLOATS.len()]),
+            _ => self.out.decimal(gfxasm_isa::inline_value(ValueType::B64, code) as i64),
+        }
+    }
+
+    fn literal(&mut self, slot: &Slot, value: u64) {
+        if let Some(name) = self.names.literal {
+            return self.out.extend_from_slice(name);
+        }
+        let is_wide = self.instruction.literal_length() == 8;
+        let (value_type, processor) = (slot.value_type, self.target.processor);
+        let is_short_double = value_type == ValueType::F64 && is_wide && value as u32 == 0;
+        let shown = match value_type {
+            _ if slot.kind == Kind::Literal && is_short_double && self.forced.is_none() => return self.out.hex(value >> 32),
+            _ if value_type.bits() == 16 && slot.kind == Kind::Value => value & 0xffff,
+            _ => value,
+        };
+        let meant = if value_type == ValueType::F64 && !is_wide { value << 32 } else { value };
+        let as_inline = inline_code(processor, value_type, meant).or_else(|| inline_code(processor, value_type, value));
+        if let Some(code) = as_inline.filter(|_| slot.role == Role::Immediate && self.forced.is_none()) {
+            return self.constant(code, value_type);
+        }
+        // Without its wrapper, the number would be encoded another way.
+        let needed = match is_wide {
+            true => (as_inline.is_some() || is_short_double || value <= i32::MAX as u64).then_some(Forced::Literal64),
+            false => as_inline.and(Some(Forced::Literal)).filter(|_| slot.kind == Kind::Value),
+        };
+        let wrapper = self.forced.or(needed).map(|forced| match forced {
+            Forced::Literal => "lit(",
+            Forced::Literal32 => "lit32(",
+            Forced::Literal64 => "lit64(",
+        });
+        self.out.text(wrapper.unwrap_or(""));
+        self.out.hex(shown);
+        self.out.text(wrapper.map_or("", |_| ")"));
+    }
+
+    #[inline]
+    fn modifier(&mut self, slot: &ModifierSlot) {
+        let value = slot.range.read(&slot.field, self.instruction.bits());
+        if slot.always || value != slot.default.into() {
+            self.modifier_with_value(slot, value);
+        }
+    }
+
+    fn modifier_with_value(&mut self, slot: &ModifierSlot, value: i64) {
+        let (out, processor, bits) = (&mut *self.out, self.target.processor, value as u32);
+        let is_shown_by_halves = self.instruction.form().encoding == Encoding::Vinterp && slot.style == Style::List;
+        if self.target.halves == Halves::Plain && slot.with_halves || self.target.halves != Halves::Plain && is_shown_by_halves {
+            return;
+        }
+        out.push(b' ');
+        let choice = if slot.style == Style::Choice { Table::of(slot).word_for(processor, bits) } else { None };
+        out.text(choice.map_or_else(|| Modifier::of(slot).name(), |(word, _)| word.text()));
+        if slot.style == Style::Flag || matches!(choice, Some((_, None))) {
+            return;
+        }
+        out.push(b':');
+        let mut list = |width, count| {
+            out.push(b'[');
+            out.elements(bits, width, count);
+            out.push(b']');
+        };
+        match (slot.style, choice) {
+            (Style::List, _) => list(1, slot.length.into()),
+            (Style::Lanes, _) => list(3, 8),
+            (_, Some((word, _))) if word.bytes() == b"quad_perm" => list(2, 4),
+            (_, Some((_, Some(index)))) => out.decimal(index.into()),
+            (Style::Named | Style::NamedOrNumber, _) => {
+                let bypasses = bits == 3 && self.instruction.modifier(Modifier::Scope) == Some(3);
+                let bypass = Table::of(slot).word_for(processor, bits | 8).filter(|_| bypasses);
+                print_name(processor, Table::of(slot), if bypass.is_some() { bits | 8 } else { bits }, out);
+            }
+            (Style::Format, _) => print_format(processor, bits, out),
+            (Style::Swizzle, _) => print_swizzle(processor, bits, out),
+            (Style::Small, _) if value > 10 => out.signed_hex(value),
+            (Style::Hex, _) => out.signed_hex(value),
+            _ => out.decimal(value),
+        }
+    }
+}
