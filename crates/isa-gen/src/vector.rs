@@ -118,6 +118,7 @@ impl Vector<'_> {
             "mask" | "exec" => "?sdst:vcc".to_owned(),
             _ => format!("vdst:{}", result.text),
         }));
+        tokens.extend(self.sources.is_empty().then(|| "src0=0".to_owned()));
         let mut fields = ["src0", "src1"].into_iter();
         for (index, source) in self.sources.iter().enumerate() {
             tokens.push(match source.ty.kind {
