@@ -64,7 +64,9 @@ def _measure(row: Row, inputs: Inputs, out: Path, runs: int, by_cpu: bool) -> bo
 def main() -> int:
     """Runs the command line."""
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="REGEX", help="only rows that match: " + " ".join(r.name for r in ROWS))
+    parser.add_argument(
+        "rows", nargs="*", metavar="REGEX", help="only rows that match: " + " ".join(r.name for r in ROWS)
+    )
     parser.add_argument("--gfxasm", type=Path, help="the program to time (default: a fresh release build)")
     parser.add_argument("--cache", type=Path, default=ROOT / "bench" / "cache", help="where the inputs are kept")
     parser.add_argument("--runs", type=int, default=3, help="the best of this many runs counts")

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from itertools import islice
 
 HEADER = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n.text\n'
 
@@ -102,7 +103,7 @@ def generated_kernel(lines: int, seed: int = 1) -> str:
     """A matrix product as generators write it, with a symbol in every register bracket."""
     bases = {"vgprValuA": 0, "vgprValuB": 32, "vgprG2L": 64, "vgprOffset": 96, "sgprSrd": 8, "sgprStride": 24}
     symbols = "".join(f".set {name}, {value}\n" for name, value in {**bases, "accBase": 0}.items())
-    body = "\n".join(line for line, _ in zip(_tile_lines(random.Random(seed)), range(lines)))
+    body = "\n".join(islice(_tile_lines(random.Random(seed)), lines))
     return HEADER + symbols + _kernel("product", body) + _metadata(["product"])
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import generators
-from bench.measure import BenchError
+from bench.measure import BenchError, Command
 
 TRIPLE = "-triple=amdgcn-amd-amdhsa"
 LINES_FOR_EACH_MNEMONIC = 200
@@ -75,7 +75,7 @@ class Inputs:
 
     def assembled(self, source: Path, processor: str) -> Path:
         """LLVM's object for a source."""
-        command = [tool("llvm-mc"), TRIPLE, f"-mcpu={processor}", "-filetype=obj", source, "-o"]
+        command: Command = [tool("llvm-mc"), TRIPLE, f"-mcpu={processor}", "-filetype=obj", source, "-o"]
         return self._made(f"{source.stem}.o", lambda path: _call(*command, path))
 
     def small_objects(self, count: int) -> list[Path]:
@@ -96,7 +96,9 @@ class Inputs:
 
     def rocsparse_objects(self) -> list[Path]:
         """Its code objects, which llvm-objdump cannot read in place."""
-        folder = self._made("rocsparse-objects", lambda path: _call(self.gfxasm, "extract", self.rocsparse(), "-o", path))
+        folder = self._made(
+            "rocsparse-objects", lambda path: _call(self.gfxasm, "extract", self.rocsparse(), "-o", path)
+        )
         return sorted(folder.iterdir())
 
     def encoding_mix(self, processor: str) -> tuple[Path, Path]:

@@ -8,7 +8,7 @@ mod select;
 mod spans;
 
 pub(crate) use address::Part;
-pub(crate) use names::{LABEL_PREFIX, Spelling};
+pub(crate) use names::{LABEL_PREFIX, Naming, Spelling};
 pub(crate) use references::{Form, Goal, Reference, Rest};
 pub(crate) use scan::may_use_pc;
 pub(crate) use spans::{Content, Role, Span};
@@ -51,8 +51,8 @@ pub(crate) struct Plan<'a> {
     pub references: Vec<Reference>,
     /// Ordered by place.
     pub marks: Vec<(Location, Mark)>,
-    /// For each symbol, what the listing calls it, if it is listed.
-    pub spellings: Vec<Option<Spelling<'a>>>,
+    /// By symbol.
+    pub namings: Vec<Naming>,
     pub fixed_distances: Vec<FixedDistance>,
     /// The first instruction that uses its own address in a way that the listing cannot follow.
     pub unresolved: Option<Location>,
@@ -73,14 +73,14 @@ impl<'a> Plan<'a> {
             spans: Vec::new(),
             references: Vec::new(),
             marks: Vec::new(),
-            spellings: Vec::new(),
+            namings: Vec::new(),
             fixed_distances: Vec::new(),
             unresolved: None,
             partial: false,
             main_section: object.sections.iter().position(|section| section.is_code()).unwrap_or(0),
         };
         plan.assign_roles(options.strip_debug);
-        plan.spell_symbols();
+        plan.name_symbols();
         plan.cut_into_spans();
         let findings = plan.scan(lister);
         plan.collect_references(&findings);
@@ -127,7 +127,7 @@ impl<'a> Plan<'a> {
     fn place_marks(&mut self, unresolved: &[Location]) {
         let (object, mut marks) = (self.object, Vec::new());
         let start_of = |section| (Location { section, offset: 0 }, Mark::Label);
-        for (index, symbol) in object.symbols.iter().enumerate().filter(|(i, _)| self.spellings[*i].is_some()) {
+        for (index, symbol) in object.symbols.iter().enumerate().filter(|(i, _)| self.namings[*i] != Naming::Omitted) {
             match self.place_of(symbol) {
                 Some(at) => marks.push((at, Mark::Symbol(index))),
                 None => marks.extend(symbol.location().map(|at| start_of(at.section))),

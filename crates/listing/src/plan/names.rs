@@ -3,38 +3,48 @@
 use super::Plan;
 use crate::text::{Put, Quoted, put};
 use gfxasm_container::{Place, Symbol, elf};
-use gfxasm_syntax::{is_name_part, is_name_start};
-use rustc_hash::FxHashSet;
+use gfxasm_syntax::is_name_start;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::hash::BuildHasher;
 
 /// What the names that the listing makes up start with.
 pub(crate) const LABEL_PREFIX: &str = ".L_";
+const NUMBERED_PREFIX: &str = "gfxasm.symbol.";
 
-#[derive(Clone, Copy)]
-pub(crate) struct Spelling<'a> {
-    name: &'a [u8],
-    index: usize,
-    quoted: bool,
+/// What becomes of a symbol's name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Naming {
+    Own,
     /// Its own name is taken or reserved, so the listing uses another.
-    pub renamed: bool,
+    Renamed,
+    Omitted,
+}
+
+/// A name as it is written.
+#[derive(Clone, Copy)]
+pub(crate) enum Spelling<'a> {
+    Bare(&'a [u8]),
+    Quoted(&'a [u8]),
+    Numbered(usize),
 }
 
 impl<'a> Spelling<'a> {
     pub fn of(name: &'a [u8]) -> Self {
-        Self { name, index: 0, quoted: needs_quotes(name), renamed: false }
+        if needs_quotes(name) { Self::Quoted(name) } else { Self::Bare(name) }
     }
 
     /// For text that is never assembled, where only what is not a word needs quotes.
     pub fn for_display(name: &'a [u8]) -> Self {
-        Self { quoted: !name.iter().all(|&byte| is_name_part(byte)), ..Self::of(name) }
+        if is_word(name) { Self::Bare(name) } else { Self::Quoted(name) }
     }
 }
 
 impl Put for Spelling<'_> {
     fn put(&self, out: &mut Vec<u8>) {
         match *self {
-            Self { renamed: true, index, .. } => put!(out, "gfxasm.symbol.", index),
-            Self { quoted: true, name, .. } => put!(out, Quoted(name)),
-            Self { name, .. } => put!(out, name),
+            Self::Bare(name) => put!(out, name),
+            Self::Quoted(name) => put!(out, Quoted(name)),
+            Self::Numbered(index) => put!(out, NUMBERED_PREFIX, index),
         }
     }
 }
@@ -47,9 +57,14 @@ const KEYWORDS: &[&str] = &[
 const KEYWORD_STARTS: &[&str] =
     &["exec", "flat_scratch", "lds_direct", "pops_", "private_", "shared_", "src_", "tba", "tma", "vcc", "xnack_mask"];
 
+/// Without an early exit, so that it is vectorised.
+fn is_word(name: &[u8]) -> bool {
+    let is_part = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'.') | (byte == b'$');
+    name.iter().fold(true, |all, &byte| all & is_part(byte))
+}
+
 fn needs_quotes(name: &[u8]) -> bool {
-    let is_part = |byte: u8| is_name_part(byte) & !matches!(byte, b'@' | b'?');
-    if !name.first().is_some_and(|&first| is_name_start(first)) || !name.iter().fold(true, |all, &b| all & is_part(b)) {
+    if !name.first().is_some_and(|&first| is_name_start(first)) || !is_word(name) {
         return true;
     }
     match name {
@@ -64,22 +79,33 @@ fn needs_quotes(name: &[u8]) -> bool {
 }
 
 fn is_reserved(name: &[u8]) -> bool {
-    let starts = [LABEL_PREFIX, "gfxasm.symbol.", ".amdgcn.", ".option.", ".kernel."];
+    let starts = [LABEL_PREFIX, NUMBERED_PREFIX, ".amdgcn.", ".option.", ".kernel."];
     matches!(name, b"" | b"." | b".text") || starts.iter().any(|start| name.starts_with(start.as_bytes()))
 }
 
-impl Plan<'_> {
-    pub(super) fn spell_symbols(&mut self) {
+impl<'a> Plan<'a> {
+    pub(super) fn name_symbols(&mut self) {
         let object = self.object;
-        let mut taken = FxHashSet::with_capacity_and_hasher(object.symbols.len(), Default::default());
-        taken.extend(object.sections.iter().map(|section| section.name));
-        self.spellings = vec![None; object.symbols.len()];
+        // Names are compared by their hashes, since renaming one for no reason does no harm.
+        let hash = |name: &[u8]| FxBuildHasher.hash_one(name);
+        let hashes =
+            Vec::from_iter(object.symbols.iter().map(|symbol| (!is_reserved(symbol.name)).then(|| hash(symbol.name))));
+        let mut taken = FxHashSet::with_capacity_and_hasher(hashes.len(), FxBuildHasher);
+        taken.extend(object.sections.iter().map(|section| hash(section.name)));
+        self.namings = vec![Naming::Omitted; hashes.len()];
         // Global symbols come last in a table, and have the first claim to a name.
         for (index, symbol) in object.symbols.iter().enumerate().skip(1).rev() {
             if self.is_wanted(symbol) {
-                let renamed = is_reserved(symbol.name) || !taken.insert(symbol.name);
-                self.spellings[index] = Some(Spelling { index, renamed, ..Spelling::of(symbol.name) });
+                let is_free = hashes[index].is_some_and(|hash| taken.insert(hash));
+                self.namings[index] = if is_free { Naming::Own } else { Naming::Renamed };
             }
+        }
+    }
+
+    pub fn spelling(&self, symbol: usize) -> Spelling<'a> {
+        match self.namings[symbol] {
+            Naming::Renamed => Spelling::Numbered(symbol),
+            Naming::Own | Naming::Omitted => Spelling::of(self.object.symbols[symbol].name),
         }
     }
 

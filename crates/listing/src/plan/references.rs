@@ -2,7 +2,7 @@
 
 use super::address::{Calculation, Part};
 use super::scan::Findings;
-use super::{FixedDistance, Mark, Plan, Role};
+use super::{FixedDistance, Mark, Naming, Plan, Role};
 use gfxasm_container::{CodeObject, Location, Relocation, elf};
 use gfxasm_object::relocation::{Base, Kind};
 use rustc_hash::FxHashMap;
@@ -184,7 +184,7 @@ impl Plan<'_> {
                 }
                 None => (Goal::Number, addend),
             },
-            Some(place) if self.spellings[index].is_none() => match kind {
+            Some(place) if self.namings[index] == Naming::Omitted => match kind {
                 Kind::Rel64 if self.is_entry_field(at) => (self.goal_in(place.section, addend.wrapping_sub(16)).0, 16),
                 _ => reached(place),
             },
@@ -194,7 +194,7 @@ impl Plan<'_> {
                     _ => (Goal::Symbol(index), addend),
                 }
             }
-            _ if self.spellings[index].is_some() => (Goal::Symbol(index), addend),
+            _ if self.namings[index] != Naming::Omitted => (Goal::Symbol(index), addend),
             _ => (Goal::Number, addend),
         };
         Reference { at, form: Form::Relocated { kind, pc, rest }, goal, addend: addend.wrapping_sub(bias) }
@@ -237,7 +237,7 @@ impl Plan<'_> {
             let Goal::Label(at) = reference.goal else { continue };
             let stands_in = |&index: &usize| {
                 let symbol = &object.symbols[index];
-                let is_forced = self.spellings[index].is_some_and(|spelling| spelling.renamed);
+                let is_forced = self.namings[index] == Naming::Renamed;
                 match reference.form {
                     Form::Branch => symbol.binding == elf::STB_LOCAL,
                     Form::Distance { .. } => symbol.binding != elf::STB_WEAK || object.header.linked,

@@ -1,6 +1,6 @@
 //! Narrowing a listing to one kernel and what it needs.
 
-use super::{Content, Goal, Plan, Role, Span};
+use super::{Content, Goal, Naming, Plan, Role, Span};
 use gfxasm_container::{Location, elf};
 
 impl Plan<'_> {
@@ -71,8 +71,10 @@ impl Plan<'_> {
         let is_kept = |at: Location| span_at(at).is_some_and(|index| kept[index]);
         self.references.retain(|reference| is_kept(reference.at));
         self.fixed_distances.retain(|fixed| is_kept(fixed.from));
-        for (spelling, symbol) in self.spellings.iter_mut().zip(&object.symbols) {
-            spelling.take_if(|_| symbol.location().is_some_and(|at| !is_kept(at)));
+        for (naming, symbol) in self.namings.iter_mut().zip(&object.symbols) {
+            if symbol.location().is_some_and(|at| !is_kept(at)) {
+                *naming = Naming::Omitted;
+            }
         }
         self.roles.iter_mut().filter(|role| **role != Role::Listed).for_each(|role| *role = Role::Omitted);
         let mut kept = kept.into_iter();

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::symbol::{Block, MOVED};
-use crate::plan::{Content, Goal, Plan, Role};
+use crate::plan::{Content, Goal, Naming, Plan, Role};
 use crate::text::{Hex, put};
 use gfxasm_container::{CodeObject, elf};
 use gfxasm_isa::Feature;
@@ -145,11 +145,9 @@ impl Printer<'_> {
             put!(self.out, "\t.addrsig\n");
             for number in section.data.split_inclusive(|byte| byte & 0x80 == 0) {
                 let index = number.iter().rev().fold(0, |index: usize, byte| index << 7 | usize::from(byte & 0x7f));
-                plan.spellings
-                    .get(index)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|name| put!(self.out, "\t.addrsig_sym ", name, "\n"));
+                if plan.namings.get(index).is_some_and(|naming| *naming != Naming::Omitted) {
+                    put!(self.out, "\t.addrsig_sym ", plan.spelling(index), "\n");
+                }
             }
         }
     }

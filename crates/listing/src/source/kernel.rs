@@ -1,7 +1,7 @@
 //! Kernel descriptors and metadata.
 
 use super::{Printer, symbol::Marks};
-use crate::plan::{Goal, Reference, Span, Spelling};
+use crate::plan::{Goal, Naming, Reference, Span, Spelling};
 use crate::text::put;
 use gfxasm_container::{CodeObject, elf};
 use gfxasm_object::descriptor::Descriptor;
@@ -68,8 +68,11 @@ impl Printer<'_> {
     /// The metadata without the kernels that are not listed.
     fn kept_kernels(&self, contents: &[u8]) -> Option<Vec<u8>> {
         let is_listed = |name: &str| {
-            let listed =
-                self.plan.kernels.iter().filter(|kernel| self.plan.spellings[kernel.descriptor_symbol].is_some());
+            let listed = self
+                .plan
+                .kernels
+                .iter()
+                .filter(|kernel| self.plan.namings[kernel.descriptor_symbol] != Naming::Omitted);
             listed.into_iter().any(|kernel| name.as_bytes().strip_suffix(b".kd") == Some(kernel.name))
         };
         let mut root = Node::from_msgpack(contents).ok()?;

@@ -1,7 +1,7 @@
 //! Symbols and labels.
 
 use super::Printer;
-use crate::plan::{Mark, Plan, Spelling};
+use crate::plan::{Mark, Naming, Spelling};
 use crate::text::{Addend, Hex, OneLine, Quoted, put};
 use gfxasm_container::{Location, Place, Symbol, elf};
 
@@ -19,12 +19,6 @@ pub(super) enum Block {
     Kernel(usize),
     /// It defines the descriptor, with the kernel's binding and visibility.
     Descriptor,
-}
-
-impl<'a> Plan<'a> {
-    pub(super) fn spelling(&self, symbol: usize) -> Spelling<'a> {
-        self.spellings[symbol].unwrap_or_else(|| Spelling::of(self.object.symbols[symbol].name))
-    }
 }
 
 impl Printer<'_> {
@@ -75,16 +69,16 @@ impl Printer<'_> {
         if let Some(declaration) = self.demangler.get(symbol.name) {
             put!(self.out, "\t; ", OneLine(declaration.as_bytes()), "\n");
         }
-        self.declare(index);
+        self.declare(index, name);
         self.define(name, place, lead);
         put!(self.out, "\n");
     }
 
     /// Everything about a symbol but its value.
-    pub(super) fn declare(&mut self, index: usize) {
-        let (plan, name) = (self.plan, self.plan.spelling(index));
+    fn declare(&mut self, index: usize, name: Spelling<'_>) {
+        let plan = self.plan;
         let symbol = &plan.object.symbols[index];
-        let mut is_plain = !name.renamed && symbol.other < 4;
+        let mut is_plain = plan.namings[index] == Naming::Own && symbol.other < 4;
         match symbol.binding {
             elf::STB_LOCAL => is_plain &= symbol.place != Place::Undefined,
             elf::STB_GLOBAL => put!(self.out, "\t.globl ", name, "\n"),
@@ -128,7 +122,7 @@ impl Printer<'_> {
         let (Symbol { name, binding, kind, other, .. }, spelling) =
             (&self.plan.object.symbols[index], self.plan.spelling(index));
         put!(self.out, "\t.gfxasm_symbol ", spelling, ", ", Hex((binding << 4 | kind).into()), ", ", other);
-        if spelling.renamed {
+        if self.plan.namings[index] == Naming::Renamed {
             put!(self.out, ", ", Quoted(name));
         }
         put!(self.out, "\n");
@@ -141,8 +135,11 @@ impl Printer<'_> {
             if symbol.kind == elf::STT_FILE {
                 put!(self.out, "\t.file ", Quoted(symbol.name), "\n");
             }
-            let Some(name) = plan.spellings[index].filter(|_| plan.place_of(symbol).is_none()) else { continue };
-            self.declare(index);
+            if plan.namings[index] == Naming::Omitted || plan.place_of(symbol).is_some() {
+                continue;
+            }
+            let name = plan.spelling(index);
+            self.declare(index, name);
             match symbol.place {
                 Place::Undefined => {}
                 Place::Absolute => put!(self.out, "\t.set ", name, ", ", Hex(symbol.value), "\n"),
