@@ -1,6 +1,7 @@
 //! Reads the instruction description, proves it unambiguous and writes the tables that `gfxasm-isa` includes.
 
 mod dual;
+mod effects;
 mod emit;
 mod image;
 mod instruction;
@@ -33,6 +34,7 @@ struct Description<'a> {
     names: Vec<names::Name>,
     tables: Vec<String>,
     modifiers: Modifiers,
+    effects: effects::Effects,
     layouts: Vec<&'a Line>,
     /// The names of the fields of all layouts.
     fields: BTreeSet<String>,
@@ -63,6 +65,7 @@ impl<'a> Description<'a> {
         }
         Ok(Self {
             modifiers: Modifiers::read(&statements(lines, "modifier", 3)?, &tables)?,
+            effects: effects::Effects::read(lines, &processors)?,
             fields: layouts.iter().flat_map(|line| &line.words[3..]).flat_map(field_names).collect(),
             shapes: [conditional("shape")?, conditional("group")?].concat(),
             promotions: statements(lines, "promote", 3)?,

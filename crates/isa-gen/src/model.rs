@@ -91,6 +91,10 @@ impl<'a> Model<'a> {
                 entries.push(entry);
             }
         }
+        for Built { form, name, second, .. } in entries.iter_mut().map(|entry| &mut entry.built) {
+            let of = |name| self.description.effects.of(name, form.encoding, |condition| self.processor.meets(condition));
+            form.effects = of(name) | if second.is_empty() { 0 } else { of(second) };
+        }
         Ok(entries)
     }
 

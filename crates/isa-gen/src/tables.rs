@@ -48,6 +48,7 @@ impl Tables {
             let table = "mnemonic".to_owned();
             tables.names.push(Name { table, text, value: span.start, count: span.length, models, ..Name::default() });
         }
+        description.effects.check_all_used()?;
         tables.add_modifiers(description);
         Ok(tables)
     }

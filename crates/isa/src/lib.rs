@@ -5,6 +5,7 @@ mod argument;
 mod constant;
 mod decode;
 mod draft;
+mod effects;
 mod encode;
 mod encode_operand;
 mod form;
@@ -25,10 +26,11 @@ mod tables {
 pub use argument::{Argument, Forced, Given, ModifierArgument, ModifierValue};
 pub use constant::{inline_code, inline_value};
 pub use decode::{DecodeError, decode, encoded_length};
+pub use effects::{Counters, Effects, Part, RegisterUse};
 pub use encode::{Request, encode};
 pub use form::FormId;
 pub use gfxasm_form::{
-    Access, Bits, Classes, Encoding, Extension, Field, Form, Kind, Meaning, ModifierSlot, Off, Presence, Range, Role, Rule,
+    Access, Bits, Classes, Counter, Encoding, Flag, Extension, Field, Form, Kind, Meaning, ModifierSlot, Off, Presence, Range, Role, Rule,
     Slot, Style, ValueType, Width, code,
 };
 pub use instruction::{Instruction, MAX_LENGTH, Operand};
