@@ -95,6 +95,8 @@ named_enum! {
         Scaled,
         /// An SGPR gives both elements its low 32 bits.
         LowScalar,
+        /// In wave32 its index key has one bit fewer.
+        WaveKey,
         /// It changes memory in one step.
         Atomic,
         /// It is an atomic that returns the old value.

@@ -11,6 +11,19 @@ pub struct Place {
     pub field: Field,
     pub classes: Classes,
     pub signed: bool,
+    /// The bits of its value, with those that are skipped at the top.
+    pub length: u8,
+}
+
+impl Place {
+    /// Reads `BITS`, `CLASSES@BITS` or `signed@BITS`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let (takes, bits) = text.split_once('@').unwrap_or(("", text));
+        let (signed, field) = (takes == "signed", parse_field(bits)?);
+        let classes = if signed { Classes(0) } else { parse_classes(takes)? };
+        let skipped = bits.rsplit(',').take_while(|run| *run == "_").count();
+        Ok(Self { field, classes, signed, length: field.width() as u8 + skipped as u8 })
+    }
 }
 
 /// Bits that a form starts from.
@@ -90,10 +103,7 @@ impl Layout {
         } else if let Some(name) = names.strip_suffix("_off") {
             self.off_codes.insert(name.to_owned(), number(value, 16)? as u8);
         } else {
-            let (takes, bits) = value.split_once('@').unwrap_or(("", value));
-            let signed = takes == "signed";
-            let classes = if signed { Classes(0) } else { parse_classes(takes)? };
-            let mut place = Place { field: parse_field(bits)?, classes, signed };
+            let mut place = Place::parse(value)?;
             for name in expand_braces(names) {
                 if self.places.insert(name.clone(), place).is_some() {
                     return Err(format!("another line of this layout also places '{name}'"));
@@ -106,7 +116,7 @@ impl Layout {
 }
 
 /// Reads runs of bits, the least significant first: `7:0,~55`. `_` skips a bit of the value and `~` inverts one.
-pub fn parse_field(text: &str) -> Result<Field, String> {
+fn parse_field(text: &str) -> Result<Field, String> {
     let (mut field, mut to) = (Field::default(), 0);
     for run in text.split(',') {
         if run == "_" {

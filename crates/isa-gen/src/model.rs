@@ -135,7 +135,7 @@ impl<'a> Model<'a> {
             texts.extend(texts.clone().iter().map(|text| format!("{text}_{suffix}")));
         }
         let preference = self.description.preferences.iter().position(|variant| variant == recipe.variant);
-        let rank = (preference.unwrap_or(0), recipe.has_flag("+fallback"));
+        let rank = (preference.unwrap_or(0), recipe.has_flag("+fallback") || instruction.flag("fallback") == Some(true));
         Ok(Entry { built, line: instruction.line, texts, rank, is_prefix: recipe.has_flag("+prefix") })
     }
 }

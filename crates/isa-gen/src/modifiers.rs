@@ -1,6 +1,6 @@
 //! The modifiers, and their place in a form.
 
-use crate::layout::{Layout, Place, parse_field};
+use crate::layout::{Layout, Place};
 use crate::source::{Error, Line, expand_braces, number};
 use gfxasm_form::{Field, ModifierSlot, Range, Style};
 use std::collections::BTreeMap;
@@ -49,11 +49,11 @@ impl Modifiers {
         let place = match layout.places.get(field) {
             Some(place) => *place,
             None if field.starts_with(|c: char| c.is_ascii_lowercase()) => return Ok(None),
-            None => Place { field: parse_field(field)?, ..Place::default() },
+            None => Place::parse(field)?,
         };
         slot.field = place.field;
         slot.range = if place.signed { Range::Signed } else { Range::Unsigned };
-        slot.length = place.field.width() as u8;
+        slot.length = place.length;
         attributes.split('.').skip(1).try_for_each(|attribute| self.apply(&mut slot, attribute))?;
         Ok(Some(slot))
     }
@@ -66,7 +66,6 @@ impl Modifiers {
         } else {
             match attribute.split_once('_').unwrap_or((attribute, "")) {
                 ("default", value) => slot.default = number(value, 16)? as u8,
-                ("length", value) => slot.length = number(value, 10)? as u8,
                 ("always", "") => slot.always = true,
                 ("required", "") => slot.required = true,
                 ("with", "halves") => slot.with_halves = true,

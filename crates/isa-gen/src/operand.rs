@@ -167,6 +167,7 @@ fn classes(ty: &Type<'_>, place: Place, setting: &Setting<'_>) -> Classes {
 fn off(name: &str, ty: &Type<'_>, layout: &Layout) -> Off {
     match (layout.off_codes.get(name), layout.bit(name, "enable"), layout.bit(name, "vcc")) {
         _ if ty.name == "off" => Off::Code(0x7f),
+        _ if ty.classes == Some(Classes::NULL) => Off::Never,
         (Some(&code), ..) => Off::Code(code),
         (_, Some(bit), _) => Off::Bit(bit),
         (.., Some(bit)) => Off::VccBit(bit),

@@ -45,7 +45,7 @@ pub fn with_dpp(base: &Recipe, model: &Model<'_>) -> Result<Vec<Recipe>, String>
         if model.has_layout(&layout) && !(group == "dpp8" && base.has_flag("+wide_dpp")) {
             for tail in model.shapes.spell_out(&[format!("%{group}")], "")? {
                 let (layouts, tokens) = (vec![base.layouts[0].clone(), layout.clone()], [&base.tokens[..], &tail].concat());
-                recipes.push(Recipe { layouts, tokens, variant, shows_suffix: true });
+                recipes.push(Recipe { layouts, tokens, variant, shows_suffix: base.layouts[0] != "vopc" });
             }
         }
     }
@@ -83,7 +83,7 @@ impl Vector<'_> {
             if self.model.has_layout("sdwa") && wants("sdwa", is_ordinary && !is_wide && !(self.accumulates() && meets("gfx9"))) {
                 let mut sdwa = recipe(shape, "sdwa", self.sdwa_tokens()?);
                 sdwa.layouts.push("sdwa".to_owned());
-                recipes.push(Recipe { shows_suffix: true, ..sdwa });
+                recipes.push(Recipe { shows_suffix: !is_compare || meets("gfx9"), ..sdwa });
             }
             recipes.push(short);
         }
@@ -118,7 +118,7 @@ impl Vector<'_> {
             "mask" | "exec" => "?sdst:vcc".to_owned(),
             _ => format!("vdst:{}", result.text),
         }));
-        tokens.extend(self.sources.is_empty().then(|| "src0=0".to_owned()));
+        tokens.extend((self.sources.is_empty() && !is_sdwa).then(|| "src0=0".to_owned()));
         let mut fields = ["src0", "src1"].into_iter();
         for (index, source) in self.sources.iter().enumerate() {
             tokens.push(match source.ty.kind {
@@ -134,15 +134,17 @@ impl Vector<'_> {
     fn sdwa_tokens(&self) -> Result<Vec<String>, String> {
         let is_compare = self.instruction.shape == "vopc";
         let has_result = !is_compare && !self.results.is_empty();
+        let selects_result = has_result && self.instruction.flag("dst_sel") != Some(false);
         let modifiers = [
             ("clamp", has_result || is_compare && self.model.processor.meets("!gfx9")),
-            ("omod", has_result && self.results[0].is_float()),
-            ("dst_sel", has_result),
-            ("dst_unused", has_result),
+            ("omod", has_result && (self.results[0].is_float() || !selects_result)),
+            ("dst_sel", selects_result),
+            ("dst_unused", selects_result),
             ("src0_sel", !self.sources.is_empty()),
             ("src1_sel", self.sources.len() > 1),
         ];
         let mut tokens = self.short_operands(true);
+        tokens.extend(has_result.then(|| "dst_sel~6".to_owned()));
         // A line's flags describe the long form, so these are marked as settled.
         tokens.extend(modifiers.iter().filter(|(_, wanted)| *wanted).map(|(name, _)| format!("!{name}")));
         Ok(tokens)
@@ -172,6 +174,8 @@ impl Vector<'_> {
         let is_class = shape == "vopc" && !self.sources.iter().all(Operand::is_float);
         tokens.extend((float_result || float_source && clamps_integers && !is_class).then(|| "+clamp".to_owned()));
         tokens.extend((float_result || float_source && shape == "vop1").then(|| "+omod".to_owned()));
+        // Before gfx8 a second result takes the bit of `clamp` too.
+        tokens.extend((self.results.len() > 1 && !clamps_integers).then(|| "-clamp".to_owned()));
         self.add_op_sel(&mut tokens);
         Ok(tokens)
     }
@@ -180,9 +184,11 @@ impl Vector<'_> {
     fn add_op_sel(&self, tokens: &mut Vec<String>) {
         let (shape, processor) = (self.instruction.shape, self.model.processor);
         let Some(token) = tokens.iter_mut().find(|token| *token == "?op_sel") else { return };
-        let sources = self.sources.iter().filter(|source| !source.is_mask()).count() + usize::from(self.accumulates());
+        let sources = self.sources.iter().filter(|source| !source.is_mask()).count();
         let mut bits = vec![format!("{}:11", 10 + sources.clamp(1, 3))];
-        bits.extend((shape != "vopc").then(|| "14".to_owned()));
+        // An accumulator is the third source too. A compare's result has an element, but no bit.
+        bits.extend((self.accumulates() && sources == 2).then(|| if processor.meets("gfx11") { "14" } else { "13" }.to_owned()));
+        bits.push(if shape == "vopc" { "_" } else { "14" }.to_owned());
         let has_halves = self.operands().any(|operand| operand.ty.value_type.bits() == 16 && !operand.ty.has("whole"));
         let is_promoted = shape != "vop3" && self.instruction.flag("op_sel").is_none();
         *token = format!("?op_sel{}@{}", if is_promoted { ".with_halves" } else { "" }, bits.join(","));

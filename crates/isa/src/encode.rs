@@ -3,10 +3,10 @@
 use crate::draft::Draft;
 use crate::rules::{self, Bus};
 use crate::{
-    Argument, Cause, Culprit, Forced, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
-    ModifierValue, Table, Target, Word,
+    Argument, Cause, Culprit, Spelling, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
+    ModifierValue, RegisterFile, Table, Target, Word,
 };
-use gfxasm_form::{Form, ModifierSlot, Rule, Style, Width, written_slots};
+use gfxasm_form::{Form, ModifierSlot, Rule, Slot, Style, Width, written_slots};
 
 /// All that was written for one instruction.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +70,9 @@ pub(crate) struct Encoder<'a> {
     /// The words of the literal so far.
     pub literal_words: u8,
     pub literal_is_deferred: bool,
-    pub forced: Option<Forced>,
+    pub spelling: Spelling,
+    /// Bit 0 for a 16-bit register without its half, and bit 1 for one with it.
+    pub halves_written: u8,
     /// Whether the name of hint 3 was "bypass", if it was written.
     wants_bypass: Option<bool>,
     culprit: Culprit,
@@ -90,7 +92,8 @@ impl<'a> Encoder<'a> {
             bus: Bus::default(),
             literal_words: 0,
             literal_is_deferred: false,
-            forced: None,
+            spelling: Spelling::default(),
+            halves_written: 0,
             wants_bypass: None,
             culprit: Culprit::Whole,
             progress: 0,
@@ -108,7 +111,7 @@ impl<'a> Encoder<'a> {
         let slots = self.id.slots();
         let written = written_slots(slots.clone().map(|slot| slot.presence), request.operands.len());
         let written = written.ok_or(Cause::OperandCount)?;
-        self.modifiers(request.modifiers)?;
+        self.modifiers(request.modifiers, request.operands)?;
         let mut arguments = request.operands.iter().zip(0..);
         for (slot, index) in slots.zip(0..) {
             match if written >> index & 1 != 0 { arguments.next() } else { None } {
@@ -119,8 +122,12 @@ impl<'a> Encoder<'a> {
                 None => self.left_out(slot),
             }
         }
-        let mut instruction = Instruction::new(*self.target, self.id, self.draft.bits, self.form.words + self.literal_words);
-        instruction.forced = self.forced;
+        let mut target = *self.target;
+        if self.halves_written == 1 && target.halves == Halves::Named {
+            target.halves = Halves::Plain;
+        }
+        let mut instruction = Instruction::new(target, self.id, self.draft.bits, self.form.words + self.literal_words);
+        instruction.spelling = self.spelling;
         if self.form.has(Rule::VariableWidth) {
             self.check_widths(&mut instruction, request.operands, written)?;
         }
@@ -134,11 +141,11 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline]
-    fn modifiers(&mut self, modifiers: &[ModifierArgument]) -> Result<(), Cause> {
+    fn modifiers(&mut self, modifiers: &[ModifierArgument], operands: &[Argument]) -> Result<(), Cause> {
         let mut seen = 0u16;
         for (&(modifier, value), position) in modifiers.iter().zip(0..) {
             self.step(Culprit::Modifier(position));
-            let exists = |slot: &ModifierSlot| !slot.with_halves || self.target.halves != Halves::Plain;
+            let exists = |slot: &ModifierSlot| !slot.with_halves || self.shows_halves(operands);
             let mut slots = self.id.modifiers().enumerate();
             let found = slots.find(|(_, slot)| slot.id == modifier as u8 && exists(slot));
             let (index, slot) = found.ok_or(Cause::UnknownModifier)?;
@@ -157,6 +164,18 @@ impl<'a> Encoder<'a> {
                 Err(Cause::Missing(Modifier::of(slot)))
             }
             None => Ok(()),
+        }
+    }
+
+    /// LLVM reads an instruction whose 16-bit registers are all plain as if halves were off.
+    fn shows_halves(&self, operands: &[Argument]) -> bool {
+        let is_plain = |(slot, argument): (&Slot, &Argument)| match argument.value {
+            Given::Register(register) => slot.half != 0 && register.file == RegisterFile::Vector && register.half.is_none(),
+            _ => false,
+        };
+        match self.target.halves {
+            Halves::Named => !self.id.slots().zip(operands).any(is_plain),
+            halves => halves == Halves::Either,
         }
     }
 

@@ -28,7 +28,10 @@ impl Encoder<'_> {
                 Ok(())
             }
             (Kind::Vcc | Kind::Literal, _) => Err(Cause::Class),
-            (_, Given::Integer(value)) => self.draft.write_number(&slot.field, slot.range, value),
+            (_, Given::Integer(value)) => {
+                self.spelling.is_negative |= value < 0;
+                self.draft.write_number(&slot.field, slot.range, value)
+            }
             (Kind::Label, Given::Deferred) => Ok(()),
             (_, Given::Deferred) => Err(Cause::Deferred),
             _ => Err(Cause::Class),
@@ -46,7 +49,8 @@ impl Encoder<'_> {
     /// Returns whether `neg` and `abs` have no bits, and must act on a constant's value.
     fn source_modifiers(&mut self, slot: &Slot, argument: &Argument) -> Result<bool, Cause> {
         let is_short = matches!(self.form.encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc | Encoding::Vopd);
-        let is_number = matches!(argument.value, Given::Integer(_) | Given::Float(_));
+        // An integer for a double may be only its high half, so it takes a form that has the bits.
+        let is_number = matches!((argument.value, slot.value_type.bits()), (Given::Integer(_), ..64) | (Given::Float(_), _));
         if is_short && is_number && slot.neg == 0 && slot.value_type.is_float() && !argument.sign_extend {
             return Ok(true);
         }
@@ -106,9 +110,10 @@ impl Encoder<'_> {
     /// Returns the bit to add to the register's code, where its half lies there.
     fn half(&mut self, slot: &Slot, register: Register) -> Result<u16, Cause> {
         let is_high = register.half == Some(Half::High);
+        self.halves_written |= 1 << u8::from(register.half.is_some());
         match register.half {
             Some(_) if slot.half == 0 || self.target.halves == Halves::Plain => Err(Cause::TakesNoHalf),
-            None if self.target.halves == Halves::Named => Err(Cause::NeedsHalf),
+            _ if self.halves_written == 3 && self.target.halves == Halves::Named => Err(Cause::NeedsHalf),
             _ if slot.half_in_code && register.first > 127 => Err(Cause::HighRegister),
             _ if slot.half_in_code => Ok(u16::from(is_high) << 7),
             Some(_) => self.draft.write_bit(slot.half, is_high).map(|()| 0),
@@ -207,7 +212,8 @@ impl Encoder<'_> {
             Given::Float(_) => return Err(Cause::InexactDouble),
             _ => return Err(Cause::Range(i32::MIN.into(), u32::MAX.into())),
         }
-        self.forced = self.forced.or(argument.forced);
+        self.spelling.forced = self.spelling.forced.or(argument.forced);
+        self.spelling.is_negative |= (bits as i64) < 0;
         if self.literal_is_deferred {
             return Err(Cause::SecondLiteral);
         }

@@ -14,9 +14,18 @@ pub struct Instruction {
     target: Target,
     id: FormId,
     words: u8,
-    /// The width in which an image's address was written, where the bits do not tell it. Otherwise 0.
-    pub(crate) address_width: u8,
-    pub(crate) forced: Option<Forced>,
+    pub(crate) spelling: Spelling,
+}
+
+/// How an instruction was written, where its bits do not tell. LLVM echoes these; a decoded instruction has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spelling {
+    /// The width of an image's address, or 0.
+    pub address_width: u8,
+    /// What wrapped its literal.
+    pub forced: Option<Forced>,
+    /// Its immediate or its literal was below 0.
+    pub is_negative: bool,
 }
 
 /// The value of an operand.
@@ -38,7 +47,7 @@ pub enum Operand {
 impl Instruction {
     #[inline]
     pub(crate) fn new(target: Target, id: FormId, bits: Bits, words: u8) -> Self {
-        Self { bits, target, id, words, address_width: 0, forced: None }
+        Self { bits, target, id, words, spelling: Spelling::default() }
     }
 
     /// Its machine code.
@@ -122,9 +131,9 @@ impl Instruction {
         usize::from(self.words - self.form().words) * 4
     }
 
-    /// How its literal was asked for, if it was encoded from `lit(...)`.
-    pub fn forced(&self) -> Option<Forced> {
-        self.forced
+    /// How it was written.
+    pub fn spelling(&self) -> Spelling {
+        self.spelling
     }
 
     /// The value in one of its form's slots.

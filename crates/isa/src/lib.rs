@@ -33,7 +33,7 @@ pub use gfxasm_form::{
     Access, Bits, Classes, Counter, Encoding, Flag, Extension, Field, Form, Kind, Meaning, ModifierSlot, Off, Presence, Range, Role, Rule,
     Slot, Style, ValueType, Width, code,
 };
-pub use instruction::{Instruction, MAX_LENGTH, Operand};
+pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
 pub use mismatch::{Cause, Culprit, Mismatch};
 pub use processor::{Processor, Version};
 pub use register::{Half, Register, RegisterFile, ScalarName, scalar_alignment};

@@ -93,6 +93,10 @@ pub(crate) fn check(instruction: &Instruction) -> Verdict {
             let mut sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().enumerate();
             demand(!sources.any(|(at, role)| is_scalar(role) && high >> at & 1 != 0), "an SGPR here needs 0 in op_sel and in op_sel_hi")
         }
+        _ if form.has(Rule::WaveKey) && instruction.target().wave32 => {
+            let width = instruction.id().modifier(Modifier::IndexKey).map_or(1, |slot| slot.field.width());
+            demand(instruction.modifier(Modifier::IndexKey) < Some(1 << (width - 1)), "in wave32 index_key has half its wave64 range")
+        }
         _ if form.has(Rule::Scaled) => matrix_scales(instruction),
         _ => Ok(()),
     }

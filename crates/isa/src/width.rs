@@ -27,7 +27,7 @@ impl Instruction {
                 let packs = self.is_set(Modifier::D16) && !self.target().has(Feature::UnpackedD16);
                 channels.div_ceil(if packs { 2 } else { 1 }) + flag(Modifier::Tfe)
             }
-            Width::ImageAddress if self.address_width != 0 => self.address_width,
+            Width::ImageAddress if self.spelling.address_width != 0 => self.spelling.address_width,
             Width::ImageAddress => match self.address_words() {
                 13.. => 16,
                 words => words,
@@ -48,11 +48,9 @@ impl Instruction {
         if slot.width == Width::ImageAddress && given != needed {
             // Before gfx10 the descriptor holds the dimensions, so any address that some image needs is right.
             let is_known = self.modifier(Modifier::Dim).is_some();
-            let most = if is_known { needed } else { self.address_parts(3, 6, false, false) };
-            let most = if is_known || self.id().slots().any(|slot| slot.role == Role::Sampler) { most } else { 4 };
-            let is_padded = given == most.next_power_of_two() && (given == 8 || given == 16 && !is_known);
-            if is_padded || (needed..=most).contains(&given) {
-                self.address_width = given;
+            let most = if is_known { needed } else { self.address_parts(3, 6, false, false).max(4) };
+            if given == 8 && (5..8).contains(&most) || (needed..=most).contains(&given) {
+                self.spelling.address_width = given;
                 return Ok(());
             }
         }

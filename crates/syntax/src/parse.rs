@@ -101,8 +101,18 @@ fn read_mnemonic(target: &Target, cursor: &mut Cursor<'_>) -> Result<(Word, Mnem
     match find_word(name).and_then(|word| Some((word, Mnemonic::of(target.processor, word)?))) {
         Some((word, mnemonic)) => Ok((word, mnemonic, span)),
         None if name.is_empty() => Err(cursor.unexpected("an instruction")),
-        None => Err(explain::unknown_mnemonic(target.processor, name, span)),
+        None => match without_idle_suffix(target, name) {
+            Some((word, mnemonic)) => Ok((word, mnemonic, span)),
+            None => Err(explain::unknown_mnemonic(target.processor, name, span)),
+        },
     }
+}
+
+/// Scalar and memory instructions take `_e32`, which then says nothing.
+#[cold]
+fn without_idle_suffix(target: &Target, name: &[u8]) -> Option<(Word, Mnemonic)> {
+    let word = Word::find(name.to_ascii_lowercase().strip_suffix(b"_e32")?).filter(|word| !word.bytes().starts_with(b"v_"))?;
+    Some((word, Mnemonic::of(target.processor, word)?))
 }
 
 /// The state of reading one instruction. The `parse_` and `symbolic` modules add its methods.

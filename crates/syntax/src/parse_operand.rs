@@ -3,13 +3,15 @@
 use crate::parse::Parser;
 use crate::parse_register::{is_numbered, is_register_table};
 use crate::{Error, Extent, Number, Value, explain, is_name_start};
-use gfxasm_isa::{Argument, Forced, Given, Modifier, Word};
+use gfxasm_isa::{Argument, Encoding, Forced, Given, Modifier, Word};
 
 impl Parser<'_, '_> {
     #[inline]
     pub fn operand_or_modifier(&mut self) -> Result<(), Error> {
         let start = self.cursor.at;
-        let argument = if let Some(register) = self.numbered_register()? {
+        // After an image's operands, `a16` is no AGPR.
+        let may_be_register = self.cursor.byte(0) != b'a' || self.operands.len() < 3 || self.first_form.record().encoding != Encoding::Image;
+        let argument = if may_be_register && let Some(register) = self.numbered_register()? {
             register.into()
         } else if is_name_start(self.cursor.byte(0)) {
             let name = self.cursor.name();

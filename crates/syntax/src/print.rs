@@ -22,7 +22,8 @@ pub struct Names<'a> {
 
 /// Appends an instruction as LLVM prints it, with no indent or line end.
 pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) {
-    Printer { target, instruction, names, forced: instruction.forced(), out }.print();
+    let target = if instruction.target().halves == Halves::Plain { instruction.target() } else { target };
+    Printer { target, instruction, names, forced: instruction.spelling().forced, out }.print();
 }
 
 /// Appends registers, as in `v[4:7]`.
@@ -117,6 +118,7 @@ impl Printer<'_> {
             Operand::Literal(value) => self.literal(slot, value),
             Operand::Immediate(value) => match (slot.kind, self.names.branch) {
                 (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
+                (Kind::Label | Kind::Number, _) if self.instruction.spelling().is_negative => self.out.decimal((value as i16).into()),
                 (Kind::Number, _) if value <= 64 => self.out.decimal(value),
                 (Kind::Hex | Kind::Number, _) => self.out.signed_hex(value),
                 _ => symbolic::print(self.target.processor, slot.kind, value as u32, self.out),
@@ -162,6 +164,7 @@ impl Printer<'_> {
         let shown = match value_type {
             _ if slot.kind == Kind::Literal && is_short_double && self.forced.is_none() => return self.out.hex(value >> 32),
             _ if value_type.bits() == 16 && slot.kind == Kind::Value => value & 0xffff,
+            ValueType::B64 if self.instruction.spelling().is_negative && !is_wide => i64::from(value as i32) as u64,
             _ => value,
         };
         let meant = if value_type == ValueType::F64 && !is_wide { value << 32 } else { value };
