@@ -61,7 +61,8 @@ impl Recipe {
                 None => return Err(format!("'{flag}' is not a flag")),
             }
         }
-        let lds_direct = !instruction.name.contains("rev_") && model.processor.meets("!gfx90a,!gfx11");
+        let is_reversed = instruction.name.contains("rev_") && instruction.shape != "vop1";
+        let lds_direct = !is_reversed && model.processor.meets("!gfx90a,!gfx11");
         let lds_direct = flags.get("lds_direct").map_or(lds_direct, |flag| flag.starts_with('+'));
         let setting = Setting { layout: &layout, processor: model.processor, lds_direct };
         let mut pattern = layout.pattern;

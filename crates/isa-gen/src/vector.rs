@@ -44,8 +44,12 @@ pub fn with_dpp(base: &Recipe, model: &Model<'_>) -> Result<Vec<Recipe>, String>
         let layout = format!("{prefix}{group}");
         if model.has_layout(&layout) && !(group == "dpp8" && base.has_flag("+wide_dpp")) {
             for tail in model.shapes.spell_out(&[format!("%{group}")], "")? {
-                let (layouts, tokens) = (vec![base.layouts[0].clone(), layout.clone()], [&base.tokens[..], &tail].concat());
-                recipes.push(Recipe { layouts, tokens, variant, shows_suffix: base.layouts[0] != "vopc" });
+                let mut layouts = vec![base.layouts[0].clone(), layout.clone()];
+                layouts.extend((layouts[0] == "vop3p").then(|| "packed_dpp".to_owned()));
+                // Here a compare's `op_sel` has no element for its result.
+                let tokens = base.tokens.iter().chain(&tail).map(|token| token.replace("@12:11,_", "@12:11")).collect();
+                let shows_suffix = layouts[0] != "vopc" && !base.has_flag("src0=0");
+                recipes.push(Recipe { layouts, tokens, variant, shows_suffix });
             }
         }
     }
@@ -111,18 +115,21 @@ impl Vector<'_> {
     }
 
     fn short_operands(&self, is_sdwa: bool) -> Vec<String> {
+        let implies_carry = self.model.processor.meets("gfx10");
         let mut tokens = vec![format!("op={:x}", self.instruction.opcode)];
         tokens.extend(self.results.iter().filter(|result| self.names(result)).map(|result| match result.ty.name {
-            "carry" => "carry:vcc".to_owned(),
+            "carry" => format!("{}carry:vcc", if implies_carry { "?" } else { "" }),
             "mask" | "exec" if is_sdwa && self.model.processor.meets("gfx9") => "sdst:mask".to_owned(),
             "mask" | "exec" => "?sdst:vcc".to_owned(),
             _ => format!("vdst:{}", result.text),
         }));
-        tokens.extend((self.sources.is_empty() && !is_sdwa).then(|| "src0=0".to_owned()));
+        if self.sources.is_empty() && !is_sdwa {
+            tokens.extend(["vdst=0", "src0=0", "src1=0"].map(str::to_owned));
+        }
         let mut fields = ["src0", "src1"].into_iter();
         for (index, source) in self.sources.iter().enumerate() {
             tokens.push(match source.ty.kind {
-                _ if source.is_mask() && self.results.len() == 1 => "?src2:vcc.as_carry_in".to_owned(),
+                _ if source.is_mask() && (self.results.len() == 1 || implies_carry) => "?src2:vcc.as_carry_in".to_owned(),
                 _ if source.is_mask() => "src2:vcc.as_carry_in".to_owned(),
                 Kind::Literal => format!("src{index}:{}", source.text),
                 _ => format!("{}:{}.as_src{index}", fields.next().unwrap_or("src2"), source.text),
@@ -188,7 +195,8 @@ impl Vector<'_> {
         let mut bits = vec![format!("{}:11", 10 + sources.clamp(1, 3))];
         // An accumulator is the third source too. A compare's result has an element, but no bit.
         bits.extend((self.accumulates() && sources == 2).then(|| if processor.meets("gfx11") { "14" } else { "13" }.to_owned()));
-        bits.push(if shape == "vopc" { "_" } else { "14" }.to_owned());
+        let has_result = self.results.first().is_some_and(|result| self.names(result));
+        bits.extend(has_result.then(|| if shape == "vopc" { "_" } else { "14" }.to_owned()));
         let has_halves = self.operands().any(|operand| operand.ty.value_type.bits() == 16 && !operand.ty.has("whole"));
         let is_promoted = shape != "vop3" && self.instruction.flag("op_sel").is_none();
         *token = format!("?op_sel{}@{}", if is_promoted { ".with_halves" } else { "" }, bits.join(","));

@@ -73,6 +73,8 @@ pub(crate) struct Encoder<'a> {
     pub spelling: Spelling,
     /// Bit 0 for a 16-bit register without its half, and bit 1 for one with it.
     pub halves_written: u8,
+    /// An operand had the width that it has only in wave64.
+    pub is_wave64: bool,
     /// Whether the name of hint 3 was "bypass", if it was written.
     wants_bypass: Option<bool>,
     culprit: Culprit,
@@ -92,8 +94,9 @@ impl<'a> Encoder<'a> {
             bus: Bus::default(),
             literal_words: 0,
             literal_is_deferred: false,
-            spelling: Spelling::default(),
+            spelling: Spelling { is_written: true, ..Spelling::default() },
             halves_written: 0,
+            is_wave64: false,
             wants_bypass: None,
             culprit: Culprit::Whole,
             progress: 0,
@@ -126,6 +129,7 @@ impl<'a> Encoder<'a> {
         if self.halves_written == 1 && target.halves == Halves::Named {
             target.halves = Halves::Plain;
         }
+        target.wave32 &= !self.is_wave64;
         let mut instruction = Instruction::new(target, self.id, self.draft.bits, self.form.words + self.literal_words);
         instruction.spelling = self.spelling;
         if self.form.has(Rule::VariableWidth) {
@@ -182,6 +186,9 @@ impl<'a> Encoder<'a> {
     #[inline]
     fn modifier(&mut self, slot: &ModifierSlot, value: ModifierValue) -> Result<(), Cause> {
         let number = match value {
+            ModifierValue::Number(number) if slot.style == Style::NamedOrNumber => {
+                Table::of(slot).word_for(self.target.processor, number as u32).map(|_| number).ok_or(Cause::ModifierValue)?
+            }
             ModifierValue::Number(number) => number,
             ModifierValue::Word(word) if matches!(slot.style, Style::Named | Style::NamedOrNumber) => {
                 word.value(Table::of(slot), self.target.processor, None).ok_or(Cause::ModifierValue)?.into()

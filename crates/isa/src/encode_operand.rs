@@ -65,10 +65,13 @@ impl Encoder<'_> {
     }
 
     #[inline]
-    fn check_count(&self, slot: &Slot, count: u8) -> Result<(), Cause> {
+    fn check_count(&mut self, slot: &Slot, count: u8) -> Result<(), Cause> {
         let [narrow, wide] = slot.count;
-        let is_right = self.target.wave32 && count == narrow || self.target.wave64 && count == wide;
-        if is_right || slot.width != Width::Fixed {
+        if self.target.wave32 && count == narrow || slot.width != Width::Fixed {
+            return Ok(());
+        }
+        if self.target.wave64 && count == wide {
+            self.is_wave64 = true;
             return Ok(());
         }
         Err(Cause::Width(if self.target.wave32 { narrow } else { wide }))

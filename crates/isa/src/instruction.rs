@@ -20,6 +20,8 @@ pub struct Instruction {
 /// How an instruction was written, where its bits do not tell. LLVM echoes these; a decoded instruction has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Spelling {
+    /// It was encoded from operands.
+    pub is_written: bool,
     /// The width of an image's address, or 0.
     pub address_width: u8,
     /// What wrapped its literal.

@@ -150,7 +150,7 @@ fn dual_issue(instruction: &Instruction) -> Verdict {
     let is_long = instruction.form().has(Rule::Vopd3);
     let pair = |place: usize| halves[0][place].zip(halves[1][place]);
     demand(pair(3).is_none_or(|(x, y)| !x.overlaps(y)), "the two results must be different registers")?;
-    if moves == 2 && target.has(Feature::Gfx12) && !is_long {
+    if moves == 2 && target.has(Feature::Gfx12) {
         return Ok(());
     }
     let apart = |place, banks: u16| {

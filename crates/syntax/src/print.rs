@@ -3,7 +3,7 @@
 use crate::symbolic::{self, print_format, print_name, print_swizzle};
 use crate::text::Text;
 use gfxasm_isa::{
-    Encoding, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Register, RegisterFile,
+    Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Register, RegisterFile,
     Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
 };
 
@@ -120,6 +120,7 @@ impl Printer<'_> {
                 (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
                 (Kind::Label | Kind::Number, _) if self.instruction.spelling().is_negative => self.out.decimal((value as i16).into()),
                 (Kind::Number, _) if value <= 64 => self.out.decimal(value),
+                (Kind::Version, _) if self.instruction.spelling().is_written => self.out.signed_hex(value),
                 (Kind::Hex | Kind::Number, _) => self.out.signed_hex(value),
                 _ => symbolic::print(self.target.processor, slot.kind, value as u32, self.out),
             },
@@ -162,9 +163,9 @@ impl Printer<'_> {
         let (value_type, processor) = (slot.value_type, self.target.processor);
         let is_short_double = value_type == ValueType::F64 && is_wide && value as u32 == 0;
         let shown = match value_type {
-            _ if slot.kind == Kind::Literal && is_short_double && self.forced.is_none() => return self.out.hex(value >> 32),
+            _ if is_short_double && self.forced.is_none() && self.instruction.id().slots().any(|slot| slot.kind == Kind::Literal) => return self.out.hex(value >> 32),
             _ if value_type.bits() == 16 && slot.kind == Kind::Value => value & 0xffff,
-            ValueType::B64 if self.instruction.spelling().is_negative && !is_wide => i64::from(value as i32) as u64,
+            ValueType::B64 if self.instruction.spelling().is_negative && !is_wide && processor.has(Feature::Gfx125) => i64::from(value as i32) as u64,
             _ => value,
         };
         let meant = if value_type == ValueType::F64 && !is_wide { value << 32 } else { value };

@@ -34,10 +34,9 @@ impl Parser<'_, '_> {
 
     /// Reads `{id: 1, offset: 0, size: 4}`.
     pub(super) fn hardware_register_fields(&mut self) -> Result<u32, Error> {
-        let start = self.cursor.at;
         self.cursor.expect(b'{')?;
         let mut parts = [None; 3];
-        while parts == [None; 3] || self.cursor.eat(b',') {
+        while if parts == [None; 3] { self.cursor.peek() != b'}' } else { self.cursor.eat(b',') } {
             let (name_start, name) = (self.cursor.at, self.cursor.name());
             let index = [&b"id"[..], b"offset", b"size"].iter().position(|known| *known == name);
             let index = index.filter(|&index| parts[index].is_none());
@@ -46,8 +45,7 @@ impl Parser<'_, '_> {
             parts[index] = Some(self.hardware_register_part(index)?);
         }
         self.cursor.expect(b'}')?;
-        let id = parts[0].ok_or_else(|| self.error(start, "the hardware register needs an id"))?;
-        Ok(pack([id, parts[1].unwrap_or(0), parts[2].unwrap_or(32)]))
+        Ok(pack([parts[0].unwrap_or(0), parts[1].unwrap_or(0), parts[2].unwrap_or(32)]))
     }
 }
 

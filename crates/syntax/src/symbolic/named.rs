@@ -10,7 +10,7 @@ const CHANNELS: &[u8] = b"xyzw";
 /// Splits `pos3` into its letters and its index.
 fn split_index(name: &[u8]) -> (&[u8], Option<i64>) {
     let (letters, digits) = name.split_at(name.len() - name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count());
-    match str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()) {
+    match str::from_utf8(digits).ok().filter(|digits| !digits.starts_with("00")).and_then(|digits| digits.parse().ok()) {
         Some(index) => (letters, Some(index)),
         None => (name, None),
     }
