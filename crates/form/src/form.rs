@@ -156,6 +156,8 @@ pub struct Form {
     pub value: u128,
     /// Which bits are fixed.
     pub mask: u128,
+    /// The bits of modifiers that its format has and it lacks. Text would not show them.
+    pub reserved: u64,
     /// What it does beyond its operands, as read by `Instruction::effects`.
     pub effects: u64,
     /// Its operands.

@@ -182,12 +182,11 @@ fn place_registers(slot: &mut Slot, name: &str, ty: &Type<'_>, layout: &Layout) 
         | u16::from(slot.classes.meets(Classes::AGPR) && !slot.classes.meets(Classes::VGPR)) << 9;
     slot.field.xor |= implied & !(slot.field.covered as u16);
     let bit = |suffix, wanted: bool| layout.bit(name, suffix).filter(|_| wanted && !ty.has("plain")).unwrap_or(0);
-    let is_float = ty.value_type.is_float() || ty.has("float");
+    let is_float = ty.value_type.is_float() && !ty.has("integer") || ty.has("float");
     slot.neg = bit("neg", is_float);
     slot.abs = bit("abs", is_float && !ty.has("no_abs"));
-    // Where `sext` borrows the bit of `neg`, few instructions have it.
-    slot.sext = bit("sext", !is_float && (ty.has("sext") || layout.bit(name, "sext") != layout.bit(name, "neg")));
-    if ty.value_type.bits() == 16 && !ty.has("whole") || ty.has("half") {
+    slot.sext = bit("sext", !is_float);
+    if ty.value_type.bits() == 16 {
         slot.half = layout.bit(name, "half").filter(|_| slot.classes.meets(Classes::VGPR)).unwrap_or(0);
         slot.half_in_code = slot.half != 0 && slot.field.positions().any(|at| at == slot.half);
     }
@@ -198,7 +197,7 @@ fn place_registers(slot: &mut Slot, name: &str, ty: &Type<'_>, layout: &Layout) 
 
 fn apply(slot: &mut Slot, attribute: &str) -> Result<(), String> {
     match attribute {
-        "plain" | "float" | "no_abs" | "sext" | "whole" | "half" => {}
+        "plain" | "float" | "integer" | "no_abs" => {}
         "listed" => slot.listed = true,
         "unaligned" => slot.aligned_from = u8::MAX,
         "even" if slot.aligned_from == 2 => slot.aligned_from = 1,

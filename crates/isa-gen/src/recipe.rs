@@ -102,6 +102,7 @@ impl Recipe {
             }
         }
         (built.form.value, built.form.mask) = (pattern.value, pattern.mask);
+        built.form.reserved = reserved_bits(&built);
         built.form.rules |= summary_rules(&built.slots);
         Ok(built)
     }
@@ -118,6 +119,7 @@ impl Recipe {
         let form = Form {
             value: 0,
             mask: 0,
+            reserved: 0,
             effects: 0,
             slots: Span::default(),
             modifiers: Span::default(),
@@ -145,4 +147,18 @@ fn summary_rules(slots: &[Slot]) -> u32 {
     rule(Rule::OwnSyntax, |slot| slot.kind >= Kind::Label)
         | rule(Rule::VariableWidth, |slot| slot.width != Width::Fixed)
         | rule(Rule::TakesLiteral, |slot| slot.kind == Kind::Literal || slot.classes.meets(Classes::LITERAL))
+}
+
+/// The bits for `abs`, `neg`, `clamp` and their kin that a long vector form has no use for.
+fn reserved_bits(built: &Built) -> u64 {
+    let candidates = match built.form.encoding {
+        Encoding::Vop3 => 0xf800_0000_0000_8700,
+        // With two sources, nothing reads the third element of `op_sel_hi`.
+        Encoding::Vop3p if built.slots.len() == 3 => 0xf800_0000_0000_bf00,
+        Encoding::Vop3p if built.form.words < 4 => 0xf800_0000_0000_ff00,
+        _ => 0,
+    };
+    let fields = built.slots.iter().map(|slot| &slot.field).chain(built.modifiers.iter().map(|slot| &slot.field));
+    let used = fields.flat_map(|field| field.positions()).chain(built.slots.iter().flat_map(|slot| [slot.neg, slot.abs]));
+    used.fold(candidates, |reserved, at| reserved & !1u64.unbounded_shl(at.into()))
 }

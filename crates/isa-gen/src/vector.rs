@@ -197,7 +197,7 @@ impl Vector<'_> {
         bits.extend((self.accumulates() && sources == 2).then(|| if processor.meets("gfx11") { "14" } else { "13" }.to_owned()));
         let has_result = self.results.first().is_some_and(|result| self.names(result));
         bits.extend(has_result.then(|| if shape == "vopc" { "_" } else { "14" }.to_owned()));
-        let has_halves = self.operands().any(|operand| operand.ty.value_type.bits() == 16 && !operand.ty.has("whole"));
+        let has_halves = self.operands().any(|operand| operand.ty.value_type.bits() == 16);
         let is_promoted = shape != "vop3" && self.instruction.flag("op_sel").is_none();
         *token = format!("?op_sel{}@{}", if is_promoted { ".with_halves" } else { "" }, bits.join(","));
         if has_halves && processor.meets(if shape == "vop3" { "gfx9" } else { "gfx11" }) {

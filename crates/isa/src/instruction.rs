@@ -133,6 +133,12 @@ impl Instruction {
         usize::from(self.words - self.form().words) * 4
     }
 
+    /// Whether it sets the bit of a modifier that its form lacks. LLVM's disassembler takes that for no instruction.
+    #[inline]
+    pub fn sets_reserved_bits(&self) -> bool {
+        (self.bits.low() ^ self.form().value) as u64 & self.form().reserved != 0
+    }
+
     /// How it was written.
     pub fn spelling(&self) -> Spelling {
         self.spelling

@@ -41,7 +41,7 @@ impl Bus {
             return Ok(());
         }
         if form.has(Rule::BusVcc) {
-            self.add((code::VCC, if target.wave32 { 1 } else { 2 }));
+            self.add((code::VCC, 2));
         }
         if form.has(Rule::BusM0) {
             self.add((code::M0, 1));

@@ -1,6 +1,6 @@
 //! Prints an instruction as LLVM does.
 
-use crate::symbolic::{self, print_format, print_name, print_swizzle};
+use crate::symbolic::{self, print_format, print_swizzle};
 use crate::text::Text;
 use gfxasm_isa::{
     Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Register, RegisterFile,
@@ -198,7 +198,7 @@ impl Printer<'_> {
 
     fn modifier_with_value(&mut self, slot: &ModifierSlot, value: i64) {
         let (out, processor, bits) = (&mut *self.out, self.target.processor, value as u32);
-        let is_shown_by_halves = self.instruction.form().encoding == Encoding::Vinterp && slot.style == Style::List;
+        let is_shown_by_halves = self.instruction.form().encoding == Encoding::Vinterp && slot.style == Style::List && self.instruction.spelling().is_written;
         if self.target.halves == Halves::Plain && slot.with_halves || self.target.halves != Halves::Plain && is_shown_by_halves {
             return;
         }
@@ -222,7 +222,10 @@ impl Printer<'_> {
             (Style::Named | Style::NamedOrNumber, _) => {
                 let bypasses = bits == 3 && self.instruction.modifier(Modifier::Scope) == Some(3);
                 let bypass = Table::of(slot).word_for(processor, bits | 8).filter(|_| bypasses);
-                print_name(processor, Table::of(slot), if bypass.is_some() { bits | 8 } else { bits }, out);
+                match bypass.or_else(|| Table::of(slot).word_for(processor, bits)) {
+                    Some((word, _)) => out.word(word),
+                    None => out.signed_hex(value),
+                }
             }
             (Style::Format, _) => print_format(processor, bits, out),
             (Style::Swizzle, _) => print_swizzle(processor, bits, out),

@@ -59,7 +59,7 @@ impl Parser<'_, '_> {
 }
 
 /// Appends a value's name in a table, or its number if it has none.
-pub(crate) fn print_name(processor: Processor, table: Table, value: u32, out: &mut Vec<u8>) {
+fn print_name(processor: Processor, table: Table, value: u32, out: &mut Vec<u8>) {
     match table.word_for(processor, value) {
         Some((word, index)) => {
             out.word(word);
