@@ -22,6 +22,8 @@ pub struct Entry<'a> {
     pub rank: (usize, bool),
     /// Its bits may begin a longer form, which then wins.
     pub is_prefix: bool,
+    /// Its bits are a special case of another form's, and it wins.
+    pub refines: bool,
 }
 
 /// The description as it holds for one processor.
@@ -136,6 +138,6 @@ impl<'a> Model<'a> {
         }
         let preference = self.description.preferences.iter().position(|variant| variant == recipe.variant);
         let rank = (preference.unwrap_or(0), recipe.has_flag("+fallback") || instruction.flag("fallback") == Some(true));
-        Ok(Entry { built, line: instruction.line, texts, rank, is_prefix: recipe.has_flag("+prefix") })
+        Ok(Entry { built, line: instruction.line, texts, rank, is_prefix: recipe.has_flag("+prefix"), refines: recipe.has_flag("+refines") })
     }
 }

@@ -39,7 +39,8 @@ pub fn check_bits(leaf: &[&Entry<'_>], processor: &Processor) -> Result<(), Erro
         let (a, b) = (&earlier.built, &later.built);
         let differ = (a.form.value ^ b.form.value) & a.form.mask & b.form.mask != 0;
         let is_longer = later.is_prefix && a.form.words > b.form.words;
-        !(differ || is_longer || refuses_fixed_code(b, a))
+        let is_special = earlier.refines && a.form.mask != b.form.mask && b.form.mask & !a.form.mask == 0;
+        !(differ || is_longer || is_special || refuses_fixed_code(b, a))
     };
     match find_pair(leaf, clash) {
         Some((a, b)) => Err(refuse(a, b, "match the same bits", processor)),

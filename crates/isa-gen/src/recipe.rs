@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 /// The flags that steer which forms are derived. All others are rules or modifiers.
 const STEERING: &[&str] = &[
-    "e32", "e64", "sdwa", "dpp", "e64_dpp", "suffix", "to_lds", "fallback", "prefix", "lds_direct", "vopd_x", "vopd_y",
+    "e32", "e64", "sdwa", "dpp", "e64_dpp", "suffix", "to_lds", "fallback", "prefix", "refines", "strict", "lds_direct", "vopd_x", "vopd_y",
     "vopd3_x", "vopd3_y",
 ];
 
@@ -102,7 +102,7 @@ impl Recipe {
             }
         }
         (built.form.value, built.form.mask) = (pattern.value, pattern.mask);
-        built.form.reserved = reserved_bits(&built);
+        built.form.reserved = reserved_bits(&built, self.has_flag("+strict"));
         built.form.rules |= summary_rules(&built.slots);
         Ok(built)
     }
@@ -150,12 +150,12 @@ fn summary_rules(slots: &[Slot]) -> u32 {
 }
 
 /// The bits for `abs`, `neg`, `clamp` and their kin that a long vector form has no use for.
-fn reserved_bits(built: &Built) -> u64 {
+fn reserved_bits(built: &Built, is_strict: bool) -> u64 {
     let candidates = match built.form.encoding {
         Encoding::Vop3 => 0xf800_0000_0000_8700,
-        // With two sources, nothing reads the third element of `op_sel_hi`.
-        Encoding::Vop3p if built.slots.len() == 3 => 0xf800_0000_0000_bf00,
-        Encoding::Vop3p if built.form.words < 4 => 0xf800_0000_0000_ff00,
+        Encoding::Vop3p if is_strict => 0xf800_0000_0000_ff00,
+        // Older tools left the idle bits of `op_sel_hi` clear.
+        Encoding::Vop3p if built.form.words < 4 => 0xe000_0000_0000_bf00,
         _ => 0,
     };
     let fields = built.slots.iter().map(|slot| &slot.field).chain(built.modifiers.iter().map(|slot| &slot.field));

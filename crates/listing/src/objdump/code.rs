@@ -254,7 +254,7 @@ impl<'a> Dump<'a> {
     /// Returns how many bytes the line shows, and whether they would give the same text anywhere.
     fn line(&self, section: usize, code: &[u8], address: u64, high_bits: &mut u8, out: &mut Vec<u8>) -> (usize, bool) {
         let (start, symbols) = (out.len(), &self.symbols[section]);
-        let instruction = decode(self.target, code).ok();
+        let instruction = decode(self.target, code).ok().filter(|instruction| !instruction.sets_reserved_bits());
         let bytes = &code[..instruction.map_or(code.len().min(4), |instruction| instruction.bytes().len())];
         let branch = instruction.and_then(|instruction| instruction.branch_offset());
         let goal = branch.map(|distance| address.wrapping_add(bytes.len() as u64).wrapping_add_signed(distance));

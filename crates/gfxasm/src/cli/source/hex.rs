@@ -88,7 +88,9 @@ impl Disassembler<'_> {
     ) -> Outcome {
         let mut at = 0;
         while at < run.bytes.len() {
-            if let Ok(instruction) = decode(&self.target, &run.bytes[at..]) {
+            if let Ok(instruction) = decode(&self.target, &run.bytes[at..])
+                && !instruction.sets_reserved_bits()
+            {
                 encoding::write_line(&self.target, &instruction, None, self.show_encoding, out);
                 at += instruction.bytes().len();
             } else {
