@@ -5,6 +5,7 @@
 mod effect;
 mod field;
 mod form;
+mod length;
 mod lookup;
 mod modifier;
 mod slot;
@@ -12,6 +13,7 @@ mod slot;
 pub use effect::{Counter, Flag};
 pub use field::{Bits, Field, Piece, Range};
 pub use form::{Encoding, Extension, Form, Rule, Span};
+pub use length::{FormatLength, SOURCE_FIELDS};
 pub use lookup::{Branch, Meaning, Models, Word, hash_word};
 pub use modifier::{ModifierSlot, Style};
 pub use slot::{Access, Classes, Kind, Off, Presence, Role, Slot, ValueType, Width, code, written_slots};

@@ -62,7 +62,7 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         table("ROOTS", "Branch", &tables.roots),
         table("BRANCHES", "Branch", &tables.trees.branches.entries),
         table("LEAVES", "u16", &tables.trees.leaves.entries),
-        table("LENGTHS", "u8", &tables.trees.lengths),
+        table("LENGTHS", "FormatLength", &tables.trees.lengths),
     ]
     .concat()
 }

@@ -5,7 +5,7 @@ use crate::pool::Pool;
 use crate::processors::Processor;
 use crate::proof;
 use crate::source::Error;
-use gfxasm_form::Branch;
+use gfxasm_form::{Branch, Classes, FormatLength, Kind, SOURCE_FIELDS, Slot};
 
 /// The bits at the top of the first word that choose a format.
 const FORMAT_BITS: u8 = 9;
@@ -16,8 +16,8 @@ pub struct Trees {
     /// Runs of sibling nodes. Models share the runs that are equal.
     pub branches: Pool<Branch>,
     pub leaves: Pool<u16>,
-    /// For each model and each value of the format bits, the usual length in words.
-    pub lengths: Vec<u8>,
+    /// For each model and each value of the format bits, its length.
+    pub lengths: Vec<FormatLength>,
 }
 
 type Numbered<'a, 'b> = (u16, &'a Entry<'b>);
@@ -30,7 +30,11 @@ impl Trees {
         // A format's top six bits tell its length even where no opcode starts with the next three.
         for family in formats.chunks(8) {
             let family_length = family.iter().filter_map(usual_length).min().unwrap_or(1);
-            self.lengths.extend(family.iter().map(|forms| usual_length(forms).unwrap_or(family_length)));
+            for forms in family {
+                let words = usual_length(forms).unwrap_or(family_length);
+                let doubts = forms.iter().map(|(_, entry)| length_doubts(entry, words)).reduce(|all, more| all | more);
+                self.lengths.push(FormatLength { words, doubts: doubts.unwrap_or(FormatLength::BY_OPCODE) });
+            }
         }
         self.branch(&formats, 32 - FORMAT_BITS, processor)
     }
@@ -58,6 +62,26 @@ impl Trees {
         let start = self.leaves.add(&forms.iter().map(|(number, _)| *number).collect::<Vec<_>>()).start;
         Ok(Branch { start, shift: 0, width: 0, forms: forms.len() as u8 })
     }
+}
+
+/// When a form can be longer than the usual length of its format.
+fn length_doubts(entry: &Entry<'_>, usual_words: u8) -> u8 {
+    let form = &entry.built.form;
+    let field = |is_it: &dyn Fn(usize, (u8, u8)) -> bool| {
+        let index = (0..SOURCE_FIELDS.len()).rfind(|&index| is_it(index, SOURCE_FIELDS[index]));
+        index.map_or(FormatLength::BY_OPCODE, |index| 1 << index)
+    };
+    let of_slot = |slot: &Slot| match (slot.kind, slot.field.pieces[0]) {
+        (Kind::Literal, _) => FormatLength::BY_OPCODE,
+        (_, first) if slot.classes.meets(Classes::LITERAL) => {
+            field(&|_, place| place == (first.at, first.width) && first.to == 0 && slot.field.xor & 0x1ff == 0)
+        }
+        _ => 0,
+    };
+    let announces = |index: usize, (at, width): (u8, u8)| {
+        !form.mask >> at & ((1 << width) - 1) == 0 && FormatLength::doubts_of(form.value as u64) >> index & 1 != 0
+    };
+    entry.built.slots.iter().map(of_slot).fold(if form.words == usual_words { 0 } else { field(&announces) }, |all, more| all | more)
 }
 
 /// For each value of a run of bits, the forms that can have it.

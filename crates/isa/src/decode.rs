@@ -2,7 +2,7 @@
 
 use crate::tables::{BRANCHES, LEAVES, LENGTHS, ROOTS};
 use crate::{FormId, Instruction, Target};
-use gfxasm_form::{Bits, Classes, Kind, Rule, Span, code};
+use gfxasm_form::{Bits, Classes, FormatLength, Kind, Rule, Span, code};
 
 /// Why bytes are not an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +35,19 @@ pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> 
 /// The length of the encoding that starts `code`, even if its opcode is unknown. At least 4; may exceed `code`.
 #[inline]
 pub fn encoded_length(target: &Target, code: &[u8]) -> usize {
+    let head = code.first_chunk().map_or_else(|| load(code).low() as u64, |head| u64::from_le_bytes(*head));
+    let format = format_length(target, head as u32);
+    4 * usize::from(if format.doubts & FormatLength::doubts_of(head) == 0 { format.words } else { form_length(target, code) })
+}
+
+#[inline]
+fn format_length(target: &Target, word: u32) -> FormatLength {
+    LENGTHS[usize::from(target.processor.record().model) << 9 | word as usize >> 23]
+}
+
+fn form_length(target: &Target, code: &[u8]) -> u8 {
     let bits = load(code);
-    4 * usize::from(locate(target, &bits, code.len()).map_or_else(|| unknown_length(target, &bits), |(_, words)| words))
+    locate(target, &bits, code.len()).map_or_else(|| unknown_length(target, &bits), |(_, words)| words)
 }
 
 #[inline]
@@ -82,7 +93,7 @@ fn literal_words(id: FormId, bits: &Bits) -> u8 {
 #[cold]
 fn unknown_length(target: &Target, bits: &Bits) -> u8 {
     let word = bits.word(0);
-    let words = LENGTHS[usize::from(target.processor.record().model) << 9 | word as usize >> 23];
+    let words = format_length(target, word).words;
     let source = |word: u32, at: u32, width: u32| (word >> at & ((1 << width) - 1)) as u16;
     let extra = |code: u16| match code {
         0xe9 | 0xea | 0xf9 | 0xfa | code::LITERAL => 1,

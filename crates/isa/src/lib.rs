@@ -14,6 +14,7 @@ mod mismatch;
 mod processor;
 mod register;
 mod rules;
+mod skeleton;
 mod target;
 mod width;
 mod words;

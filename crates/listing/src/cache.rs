@@ -1,6 +1,7 @@
-//! The lines printed so far, by machine code. Real code repeats about nine instructions in ten.
+//! The lines printed so far, by machine code. Real code repeats about three instructions in four.
 
-use gfxasm_isa::Target;
+use crate::exact::ExactPrinter;
+use gfxasm_isa::{Target, encoded_length};
 
 /// What a line depends on besides its bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,99 +12,145 @@ pub(crate) struct Context {
 
 /// Longer instructions are rare.
 const KEY_BYTES: usize = 12;
-const PLACE_BITS: u32 = 24;
-const MOST_SLOTS: usize = 1 << 18;
-/// Copying a fixed size and cutting it back is quicker than copying a size that varies.
-const COPIED: usize = 96;
+const LONGEST_LINE: usize = 115;
+const FEWEST_SLOTS: usize = 1 << 6;
+const MOST_SLOTS: usize = 1 << 15;
+/// How many instructions have their slots fetched from memory at once.
+const AHEAD: usize = 32;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
+#[repr(C, align(128))]
 struct Slot {
     head: u64,
     tail: u32,
-    /// The line's length above its offset in the text, or 0.
-    line: u32,
+    length: u8,
+    text: [u8; LONGEST_LINE],
+}
+
+const EMPTY: Slot = Slot { head: 0, tail: 0, length: 0, text: [0; LONGEST_LINE] };
+
+/// An instruction that has not been decoded.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Item {
+    /// Its bytes, padded with zeros. Its first words decide its length, so that loses nothing.
+    head: u64,
+    tail: u32,
+    pub length: usize,
+    hash: u32,
+}
+
+impl Item {
+    #[inline]
+    fn new(target: &Target, code: &[u8]) -> Self {
+        let length = encoded_length(target, code);
+        let bytes: [u8; KEY_BYTES] =
+            code.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| code.get(at).copied().unwrap_or(0)));
+        let [first, second, third] = [0, 1, 2].map(|index| u32::from_le_bytes(bytes.as_chunks().0[index]));
+        let kept = |word: u32, start: usize| word & u32::from(length > start).wrapping_neg();
+        let (head, tail) = (u64::from(first) | u64::from(kept(second, 4)) << 32, kept(third, 8));
+        Self { head, tail, length, hash: hash(head, tail) }
+    }
+}
+
+#[inline]
+fn hash(head: u64, tail: u32) -> u32 {
+    ((head ^ head >> 29 ^ u64::from(tail) << 17).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as u32
 }
 
 /// A table in which a new line replaces the one that it collides with.
 pub(crate) struct LineCache {
+    target: Target,
+    pub exact: ExactPrinter,
     slots: Vec<Slot>,
-    text: Vec<u8>,
     stored: usize,
 }
 
-/// The bytes of an instruction. Its first words decide its length, so padding them with zeros loses nothing.
-#[derive(Clone, Copy)]
-pub(crate) struct Key {
-    head: u64,
-    tail: u32,
-}
-
-impl Key {
-    /// The key of the instruction of `length` bytes that starts `code`, if it can have one.
-    #[inline]
-    pub fn new(code: &[u8], length: usize) -> Option<Self> {
-        let bytes: &[u8; KEY_BYTES] = code.first_chunk().filter(|_| length <= KEY_BYTES)?;
-        let (head, tail) = (u64::from_le_bytes(*bytes.first_chunk()?), u32::from_le_bytes(*bytes.last_chunk()?));
-        let head_mask = if length > 4 { u64::MAX } else { u32::MAX.into() };
-        Some(Self { head: head & head_mask, tail: if length > 8 { tail } else { 0 } })
-    }
-
-    #[inline]
-    fn slot(self, slots: usize) -> usize {
-        let mixed = (self.head ^ self.head >> 29 ^ u64::from(self.tail) << 17).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed >> 40) as usize & (slots - 1)
-    }
-}
-
 impl LineCache {
-    fn new() -> Self {
-        Self { slots: vec![Slot::default(); 1 << 10], text: vec![0; COPIED], stored: 0 }
+    #[inline]
+    fn index(&self, hash: u32) -> usize {
+        hash as usize & (self.slots.len() - 1)
     }
 
-    /// Appends the line, if it is known.
+    /// Appends an instruction's line, if it is known.
     #[inline]
-    pub fn recall(&self, key: Key, out: &mut Vec<u8>) -> bool {
-        let slot = self.slots[key.slot(self.slots.len())];
-        let known = slot.head == key.head && slot.tail == key.tail && slot.line != 0;
+    pub fn recall(&self, item: &Item, out: &mut Vec<u8>) -> bool {
+        let slot = &self.slots[self.index(item.hash)];
+        let known =
+            (slot.head == item.head) & (slot.tail == item.tail) & (slot.length != 0) & (item.length <= KEY_BYTES);
         if known {
-            let (line, length) = (&self.text[slot.line as usize % (1 << PLACE_BITS)..], slot.line >> PLACE_BITS);
-            let end = out.len() + length as usize;
-            out.extend_from_slice(&line[..COPIED]);
-            if length as usize > COPIED {
-                out.extend_from_slice(&line[COPIED..length as usize]);
-            }
+            // Copying a fixed size and cutting it back is quicker than copying a size that varies.
+            let end = out.len() + usize::from(slot.length);
+            out.extend_from_slice(&slot.text);
             out.truncate(end);
         }
         known
     }
 
-    pub fn store(&mut self, key: Key, line: &[u8]) {
-        let Ok(length) = u8::try_from(line.len()) else { return };
-        if self.text.len() >> PLACE_BITS != 0 {
-            self.slots.fill(Slot::default());
-            self.text.truncate(COPIED);
+    #[inline]
+    pub fn store(&mut self, item: &Item, line: &[u8]) {
+        if line.len() > LONGEST_LINE || item.length > KEY_BYTES {
+            return;
         }
         self.stored += 1;
-        if self.stored * 2 > self.slots.len() && self.slots.len() < MOST_SLOTS {
+        if self.stored > self.slots.len() && self.slots.len() < MOST_SLOTS {
             self.grow();
         }
-        // The text always ends in spare bytes for the fixed-size copy.
-        let place = self.text.len() - COPIED;
-        self.text.truncate(place);
-        self.text.extend_from_slice(line);
-        self.text.extend_from_slice(&[0; COPIED]);
-        let index = key.slot(self.slots.len());
-        self.slots[index] =
-            Slot { head: key.head, tail: key.tail, line: u32::from(length) << PLACE_BITS | place as u32 };
+        let index = self.index(item.hash);
+        let slot = &mut self.slots[index];
+        (slot.head, slot.tail, slot.length) = (item.head, item.tail, line.len() as u8);
+        slot.text[..line.len()].copy_from_slice(line);
     }
 
+    #[cold]
     fn grow(&mut self) {
-        let mut slots = vec![Slot::default(); self.slots.len() * 4];
-        for slot in self.slots.iter().filter(|slot| slot.line != 0) {
-            let index = Key { head: slot.head, tail: slot.tail }.slot(slots.len());
-            slots[index] = *slot;
+        let larger = vec![EMPTY; self.slots.len() * 8];
+        for slot in std::mem::replace(&mut self.slots, larger).iter().filter(|slot| slot.length != 0) {
+            let index = self.index(hash(slot.head, slot.tail));
+            self.slots[index] = *slot;
         }
-        self.slots = slots;
+    }
+}
+
+/// Measures instructions some way ahead, so that the waits for their slots overlap.
+pub(crate) struct Reader<'a> {
+    code: &'a [u8],
+    end: usize,
+    items: [Item; AHEAD],
+    next: usize,
+    count: usize,
+    offset: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// For the instructions of `code` that start before `end`.
+    pub fn new(code: &'a [u8], end: usize) -> Self {
+        Self { code, end, items: [Item::default(); AHEAD], next: 0, count: 0, offset: 0 }
+    }
+
+    /// The instruction at an offset, which is quickest to get if it follows the last one.
+    #[inline]
+    pub fn read(&mut self, offset: usize, cache: &LineCache) -> Item {
+        if self.next == self.count || offset != self.offset {
+            self.read_ahead(offset, cache);
+        }
+        let item = self.items[self.next % AHEAD];
+        (self.next, self.offset) = (self.next + 1, offset + item.length);
+        item
+    }
+
+    fn read_ahead(&mut self, mut offset: usize, cache: &LineCache) {
+        // Where the lengths keep misleading, as in data, reading ahead is wasted.
+        let wanted = if self.next == self.count { AHEAD } else { self.next };
+        let (mut fetched, mut count) = (0, 0);
+        while count < wanted && offset < self.end {
+            let item = Item::new(&cache.target, &self.code[offset..]);
+            let slot = &cache.slots[cache.index(item.hash)];
+            fetched ^= slot.length ^ slot.text[LONGEST_LINE - 1];
+            self.items[count % AHEAD] = item;
+            (count, offset) = (count + 1, offset + item.length);
+        }
+        std::hint::black_box(fetched);
+        (self.next, self.count) = (0, count);
     }
 }
 
@@ -117,7 +164,18 @@ impl LineCaches {
             Some(index) => self.0[..=index].rotate_right(1),
             None => {
                 self.0.truncate(15);
-                self.0.insert(0, (context, LineCache::new()));
+                self.0.insert(
+                    0,
+                    (
+                        context,
+                        LineCache {
+                            target: context.target,
+                            exact: ExactPrinter::default(),
+                            slots: vec![EMPTY; FEWEST_SLOTS],
+                            stored: 0,
+                        },
+                    ),
+                );
             }
         }
         &mut self.0[0].1
@@ -129,18 +187,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_recalled_line_is_the_stored_one_through_growth_and_reuse() {
-        let (mut cache, mut recalled) = (LineCache::new(), 0);
-        let key = |number: u32| Key::new([7, 7, number].map(u32::to_le_bytes).as_flattened(), 12).unwrap();
-        let line = |number: u32| number.to_string().repeat(number as usize % 30 + 1).into_bytes();
-        for number in 0..300_000 {
-            cache.store(key(number), &line(number));
+    fn a_recalled_line_is_the_stored_one_through_growth_and_collisions() {
+        let (mut caches, target) = (LineCaches::default(), Target::from_id("gfx1100").unwrap());
+        let (cache, mut recalled) = (caches.of(Context { target, exact: true }), 0);
+        // v_add_f32_e64 v0, NUMBER, v0
+        let item =
+            |number: u32| Item::new(&target, [0xd503_0000, 0x0002_00ff, number].map(u32::to_le_bytes).as_flattened());
+        let line = |number: u32| number.to_string().repeat(number as usize % 20 + 1).into_bytes();
+        for number in 0..100_000 {
+            cache.store(&item(number), &line(number));
             let (earlier, mut out) = (number - number / 100, Vec::new());
-            if cache.recall(key(earlier), &mut out) {
+            if cache.recall(&item(earlier), &mut out) {
                 assert_eq!(out, line(earlier));
                 recalled += 1;
             }
         }
-        assert!(recalled > 250_000, "{recalled}");
+        assert!(recalled > 80_000, "{recalled}");
     }
 }

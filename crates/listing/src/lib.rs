@@ -2,6 +2,7 @@
 
 mod cache;
 mod demangle;
+mod exact;
 pub mod objdump;
 mod plan;
 mod source;

@@ -12,6 +12,29 @@ pub(crate) trait Text {
     fn elements(&mut self, value: u32, width: u32, count: u32);
 }
 
+/// The digits of each number that a register can have, and in the last byte their count.
+const SMALL_NUMBERS: [[u8; 4]; 256] = {
+    let (mut table, mut number) = ([[0; 4]; 256], 0);
+    while number < 256 {
+        let [hundreds, tens, ones] = [b'0' + number as u8 / 100, b'0' + number as u8 / 10 % 10, b'0' + number as u8 % 10];
+        table[number] = match number {
+            ..10 => [ones, 0, 0, 1],
+            10..100 => [tens, ones, 0, 2],
+            _ => [hundreds, tens, ones, 3],
+        };
+        number += 1;
+    }
+    table
+};
+
+/// Copying a fixed size and cutting it back needs neither a call nor a branch on the length.
+#[inline]
+fn short<const SIZE: usize>(out: &mut Vec<u8>, padded: &[u8; SIZE], length: usize) {
+    let end = out.len() + length;
+    out.extend_from_slice(padded);
+    out.truncate(end);
+}
+
 impl Text for Vec<u8> {
     #[inline]
     fn text(&mut self, text: &str) {
@@ -25,16 +48,10 @@ impl Text for Vec<u8> {
 
     #[inline]
     fn decimal(&mut self, value: i64) {
-        fn digits(out: &mut Vec<u8>, value: u64) {
-            if value > 9 {
-                digits(out, value / 10);
-            }
-            out.push(b'0' + (value % 10) as u8);
+        match SMALL_NUMBERS.get(value as usize) {
+            Some(digits) => short(self, digits, digits[3].into()),
+            None => self.text(itoa::Buffer::new().format(value)),
         }
-        if value < 0 {
-            self.push(b'-');
-        }
-        digits(self, value.unsigned_abs());
     }
 
     #[inline]

@@ -3,11 +3,11 @@
 use super::symbols::{self, Named};
 use super::{Options, tables};
 use crate::Lister;
-use crate::cache::{Context, Key, LineCache};
+use crate::cache::{Context, LineCache, Reader};
 use crate::text::{OneLine, Words, hex_digits, lower, pad, put};
 use crate::workers::{JOB_SIZE, Worker, jobs};
 use gfxasm_container::{CodeObject, LEGACY_KERNEL, Location, Relocation, Section, elf};
-use gfxasm_isa::{Feature, Target, decode, encoded_length};
+use gfxasm_isa::{Feature, Instruction, Target, decode};
 use gfxasm_object::descriptor::Descriptor;
 use gfxasm_syntax::{Names, print};
 use std::io::{self, Write};
@@ -83,11 +83,17 @@ fn skipped_zeros(code: &[u8]) -> usize {
     if code.first_chunk() == Some(&[0; 8]) { code.iter().take_while(|&&byte| byte == 0).count() & !3 } else { 0 }
 }
 
-/// The operand of `s_set_vgpr_msb`, if that starts `code`.
+/// The operand of `s_set_vgpr_msb` that is in force after an instruction. LLVM forgets it where a block ends.
 #[inline]
-fn sets_high_bits(target: &Target, code: &[u8]) -> Option<u8> {
-    let is_candidate = target.has(Feature::Gfx125) && code.get(3) == Some(&0xbf);
-    (is_candidate && decode(target, code).is_ok_and(|found| found.mnemonic() == "s_set_vgpr_msb")).then(|| code[0])
+fn high_bits_after(instruction: Option<&Instruction>, before: u8) -> u8 {
+    let Some(instruction) = instruction.filter(|found| found.target().has(Feature::Gfx125)) else { return 0 };
+    match instruction.mnemonic() {
+        "s_set_vgpr_msb" => instruction.bytes()[0],
+        "s_call_i64" => before,
+        "s_set_pc_i64" | "s_add_pc_i64" | "s_endpgm" | "s_endpgm_saved" => 0,
+        _ if instruction.branch_offset().is_some() => 0,
+        _ => before,
+    }
 }
 
 impl<'a> Dump<'a> {
@@ -127,9 +133,12 @@ impl<'a> Dump<'a> {
                 stretches.push(Stretch { range: rest.range.start..at, ..rest });
                 rest = Stretch { symbol: None, range: at..rest.limit, high_bits, ..rest };
             }
-            high_bits = sets_high_bits(self.target, &data[at..]).unwrap_or(high_bits);
             at += match self.zeros(data, at, &rest, self.relocations(rest.section, at)) {
-                0 => decode(self.target, &data[at..]).map_or(4, |instruction| instruction.bytes().len()),
+                0 => {
+                    let instruction = decode(self.target, &data[at..]).ok();
+                    high_bits = high_bits_after(instruction.as_ref(), high_bits);
+                    instruction.map_or(4, |instruction| instruction.bytes().len())
+                }
                 zeros => zeros,
             };
         }
@@ -210,6 +219,7 @@ impl<'a> Dump<'a> {
     fn instructions(&self, stretch: &Stretch<'_>, mut at: usize, cache: &mut LineCache, out: &mut Vec<u8>) {
         let section = &self.object.sections[stretch.section];
         let (mut relocations, mut high_bits) = (self.relocations(stretch.section, at), stretch.high_bits);
+        let mut reader = Reader::new(section.data, stretch.range.end);
         while at < stretch.range.end {
             let (code, address) = (&section.data[at..], section.address.wrapping_add(at as u64));
             let zeros = self.zeros(section.data, at, stretch, relocations);
@@ -218,9 +228,9 @@ impl<'a> Dump<'a> {
                 at += zeros;
                 continue;
             }
-            let length = encoded_length(self.target, code);
-            let key = Key::new(code, length).filter(|_| high_bits == 0 && address >> 32 == 0);
-            at += if key.is_some_and(|key| cache.recall(key, out)) {
+            let item = reader.read(at, cache);
+            let (length, is_usual) = (item.length, high_bits == 0 && address >> 32 == 0 && item.length <= code.len());
+            at += if is_usual && cache.recall(&item, out) {
                 // The line ends with the low word of its address, a colon, and each of its words after a blank.
                 let digits = out.len() - (8 + 1 + length / 4 * 9 + 1);
                 out[digits..digits + 8].copy_from_slice(&hex_digits(address as u32, true));
@@ -228,8 +238,8 @@ impl<'a> Dump<'a> {
             } else {
                 let start = out.len();
                 let (size, is_reusable) = self.line(stretch.section, code, address, &mut high_bits, out);
-                if let Some(key) = key.filter(|_| is_reusable && size == length) {
-                    cache.store(key, &out[start..]);
+                if is_usual && is_reusable && size == length {
+                    cache.store(&item, &out[start..]);
                 }
                 size
             };
@@ -264,7 +274,12 @@ impl<'a> Dump<'a> {
                 let mut name = Vec::new();
                 label.inspect(|label| put!(&mut name, crate::plan::Spelling::for_display(label)));
                 put!(out, "\t");
-                print(self.target, &instruction, Names { branch: label.map(|_| &name[..]), ..Names::default() }, out);
+                print(
+                    self.target,
+                    &instruction,
+                    Names { branch: label.map(|_| &name[..]), literal: None, vgpr_msb: *high_bits },
+                    out,
+                );
             }
             (None, Some(word)) => put!(out, "\t.long 0x", lower(u32::from_le_bytes(*word).into(), 8)),
             (None, None) => {
@@ -286,9 +301,8 @@ impl<'a> Dump<'a> {
             put!(out, ">");
         }
         put!(out, "\n");
-        let new_bits = sets_high_bits(self.target, code);
-        *high_bits = new_bits.unwrap_or(*high_bits);
-        (bytes.len(), goal.is_none() && new_bits.is_none())
+        *high_bits = high_bits_after(instruction.as_ref(), *high_bits);
+        (bytes.len(), goal.is_none() && *high_bits == 0)
     }
 
     fn nearest(&self, section: usize, address: u64) -> Option<&'a Named<'a>> {

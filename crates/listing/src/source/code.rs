@@ -1,12 +1,12 @@
 //! Instructions.
 
 use super::{Printer, symbol::Marks};
-use crate::cache::{Context, Key, LineCache, LineCaches};
+use crate::cache::{Context, Item, LineCache, LineCaches, Reader};
 use crate::plan::{Reference, Span};
 use crate::text::put;
 use gfxasm_container::Location;
 use gfxasm_isa::{Instruction, Operand, Target, decode, encoded_length};
-use gfxasm_syntax::{Names, print, print_exact};
+use gfxasm_syntax::{Names, print};
 
 fn decode_whole(target: &Target, bytes: &[u8]) -> Option<Instruction> {
     decode(target, bytes).ok().filter(|instruction| instruction.bytes().len() == bytes.len())
@@ -22,47 +22,43 @@ impl Printer<'_> {
         let mut references = self.plan.references_in(span.section, span.range.clone());
         let (mut at, end) = (span.range.start as usize, span.range.end as usize);
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
+        let (mut reader, mut next_event) = (Reader::new(&data[..end], end), at);
         while at < end {
-            let next_mark = marks.first().map_or(end, |(mark, _)| mark.offset as usize);
-            let next_event = references.first().map_or(end, |field| field.at.offset as usize).min(next_mark);
-            let mut length = encoded_length(target, &data[at..end]);
-            while at + length <= next_event {
-                self.instruction(place(at), target, &data[at..], length, cache);
-                at += length;
-                if at == end {
-                    return;
-                }
-                length = encoded_length(target, &data[at..end]);
+            let item = reader.read(at, cache);
+            let stop = at + item.length;
+            if stop <= next_event {
+                self.instruction(place(at), target, data, &item, cache);
+                at = stop;
+                continue;
             }
-            let stop = end.min(at + length);
+            let (is_whole, stop) = (stop <= end, stop.min(end));
             self.marks_before(place(at), stop as u64, marks);
             let count = references.iter().take_while(|field| field.at.offset < stop as u64).count();
             match references.split_off(..count).unwrap_or_default() {
-                [] if stop == at + length => self.instruction(place(at), target, &data[at..], length, cache),
-                [reference] if self.referring(place(at), target, &data[at..stop], reference) => {}
-                fields => self.unnamed(place(at), target, &data[at..stop], fields),
+                [] if is_whole => self.instruction(place(at), target, data, &item, cache),
+                [reference] if self.referring(place(at), target, &data[at..stop], reference, cache) => {}
+                fields => self.unnamed(place(at), target, &data[at..stop], fields, cache),
             }
+            let next_mark = marks.first().map_or(end, |(mark, _)| mark.offset as usize);
+            next_event = references.first().map_or(end, |field| field.at.offset as usize).min(next_mark);
             at = stop;
         }
     }
 
     #[inline(always)]
-    fn instruction(&mut self, at: Location, target: &Target, code: &[u8], length: usize, cache: &mut LineCache) {
-        self.row(at, length);
-        let key = Key::new(code, length);
-        if !key.is_some_and(|key| cache.recall(key, self.out)) {
+    fn instruction(&mut self, at: Location, target: &Target, data: &[u8], item: &Item, cache: &mut LineCache) {
+        self.row(at, item.length);
+        if !cache.recall(item, self.out) {
             let start = self.out.len();
-            self.plain(target, &code[..length]);
-            if let Some(key) = key {
-                cache.store(key, &self.out[start..]);
-            }
+            self.plain(target, &data[at.offset as usize..][..item.length], cache);
+            cache.store(item, &self.out[start..]);
         }
     }
 
     /// One line, whatever the bytes.
-    fn plain(&mut self, target: &Target, bytes: &[u8]) {
+    fn plain(&mut self, target: &Target, bytes: &[u8], cache: &mut LineCache) {
         let instruction = decode_whole(target, bytes);
-        if instruction.is_some_and(|instruction| self.exact(target, &instruction, Names::default())) {
+        if instruction.is_some_and(|instruction| self.exact(target, &instruction, Names::default(), cache)) {
             return;
         }
         self.words(bytes);
@@ -76,9 +72,9 @@ impl Printer<'_> {
         put!(self.out, "\n");
     }
 
-    fn exact(&mut self, target: &Target, instruction: &Instruction, names: Names<'_>) -> bool {
+    fn exact(&mut self, target: &Target, instruction: &Instruction, names: Names<'_>, cache: &mut LineCache) -> bool {
         self.out.push(b'\t');
-        let printed = print_exact(target, instruction, names, self.out);
+        let printed = cache.exact.print(target, instruction, names, self.out);
         if printed {
             self.out.push(b'\n');
         } else {
@@ -88,7 +84,14 @@ impl Printer<'_> {
     }
 
     /// Prints an instruction with an expression for its branch offset or literal, if one gives the same field.
-    fn referring(&mut self, at: Location, target: &Target, bytes: &[u8], reference: &Reference) -> bool {
+    fn referring(
+        &mut self,
+        at: Location,
+        target: &Target,
+        bytes: &[u8],
+        reference: &Reference,
+        cache: &mut LineCache,
+    ) -> bool {
         let Some(instruction) = decode_whole(target, bytes) else { return false };
         let field = &bytes[(reference.at.offset - at.offset) as usize..];
         let mut text = Vec::with_capacity(64);
@@ -102,7 +105,7 @@ impl Printer<'_> {
             is_literal.then(|| Names { literal: Some(&text), ..Names::default() })
         };
         let line = self.out.len();
-        let printed = names.is_some_and(|names| self.exact(target, &instruction, names));
+        let printed = names.is_some_and(|names| self.exact(target, &instruction, names, cache));
         if printed && let Some(rows) = &mut self.rows {
             rows.push(super::Row { line, at, size: bytes.len() });
         }
@@ -110,12 +113,12 @@ impl Printer<'_> {
     }
 
     /// An instruction that is cut short, or whose references no operand can hold.
-    fn unnamed(&mut self, at: Location, target: &Target, bytes: &[u8], fields: &[Reference]) {
+    fn unnamed(&mut self, at: Location, target: &Target, bytes: &[u8], fields: &[Reference], cache: &mut LineCache) {
         let is_whole = encoded_length(target, bytes) == bytes.len();
         if is_whole && fields.iter().all(Reference::is_pending) {
             fields.iter().for_each(|field| self.relocation(at, field));
             self.row(at, bytes.len());
-            self.plain(target, bytes);
+            self.plain(target, bytes, cache);
         } else {
             self.data(at.section, at.offset..at.offset + bytes.len() as u64, &mut &[][..]);
         }

@@ -142,7 +142,7 @@ impl Plan<'_> {
         };
         let has_choice = self.target.has(Feature::Gfx125) && is_wide(of.mnemonic());
         let is_short = has_choice && size == 4 && !reference.is_pending();
-        put!(out, if is_short { "lit(" } else { "" });
+        put!(out, if is_short { "lit32(" } else { "" });
         self.value(reference, specifier, of.bytes().len() - field.len(), out);
         put!(out, if is_short { ")" } else { "" });
         size == field.len() && reference.leaves(field)
