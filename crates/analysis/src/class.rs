@@ -55,6 +55,8 @@ classes! {
     CACHE
     /// Loads straight into LDS.
     FILLS_LDS
+    /// Covered by an `s_clause`.
+    IN_CLAUSE
     MESSAGE
     BARRIER
     PREFETCH
@@ -67,7 +69,7 @@ classes! {
 
     TRANS
     DOT
-    CARRY
+
     DPP
     INTERP
     DIV_FMAS

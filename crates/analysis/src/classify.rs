@@ -87,7 +87,6 @@ const BY_NAME: &[(&[&str], Class)] = &[
     (&["s_buffer_"], DESCRIBED),
     (&["v_interp_"], INTERP | M0_INDEX),
     (&["v_dot", "v_dual_dot"], DOT),
-    (&["v_addc_", "v_subb"], CARRY),
     (&["v_div_fmas"], DIV_FMAS),
     (&["v_fma_f64", "v_fmac_f64"], FMA_F64),
     (&["v_lshlrev_b64", "v_lshrrev_b64", "v_ashrrev_i64"], SHIFT_64),

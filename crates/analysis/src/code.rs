@@ -32,7 +32,9 @@ pub(crate) mod how {
     pub const HANDED_OVER: u16 = 1 << 11;
     /// A write to a register that an earlier VALU has read. Only the hazard pass knows.
     pub const ARMED_WRITE: u16 = 1 << 12;
-    pub const COUNT: usize = 13;
+    /// The source that DPP takes from other lanes.
+    pub const PERMUTED: u16 = 1 << 13;
+    pub const COUNT: usize = 14;
 
     pub const OPERAND: u16 = SOURCE | LANE_MASK | IMPLIED;
     pub const READ: u16 = OPERAND | ACTIVE_LANES | KEPT | ZERO_FLAG;

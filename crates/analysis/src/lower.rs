@@ -31,7 +31,7 @@ pub(crate) fn lower(target: &Target, forms: &mut Forms, bytes: &[u8], code: &mut
     code.uses.clear();
     code.classes = 0;
     let forwards = target.has(Feature::Gfx940);
-    let mut offset = 0;
+    let (mut offset, mut clause_end) = (0, 0);
     while offset < bytes.len() {
         let first_use = code.uses.len();
         let mut op = Op { offset: offset as u32, first_use: first_use as u32, states: 1, ..Op::default() };
@@ -50,6 +50,10 @@ pub(crate) fn lower(target: &Target, forms: &mut Forms, bytes: &[u8], code: &mut
             (op.class, op.mnemonic) = (UNKNOWN, "an unknown instruction");
             op.length = gfxasm_isa::encoded_length(target, &bytes[offset..]) as u8;
         }
+        op.class |= when(code.ops.len() < clause_end, IN_CLAUSE);
+        if op.is(CLAUSE) {
+            clause_end = code.ops.len() + 2 + usize::from(op.value & 63);
+        }
         offset += usize::from(op.length);
         code.classes |= op.class;
         code.ops.push(op);
@@ -66,6 +70,7 @@ fn reading(class: Class, used: &RegisterUse) -> u16 {
         Some(Role::Src0 | Role::Src1) if is_matrix => how::SOURCE | how::FACTOR,
         Some(Role::Src2 | Role::Dst) if is_matrix || is_dot => how::SOURCE | how::ADDEND,
         Some(Role::Data | Role::Data1) => how::SOURCE | how::DATA,
+        Some(Role::Src0) if class & DPP != 0 => how::SOURCE | how::PERMUTED,
         Some(_) => how::SOURCE,
         None if used.register.first == EXEC && class & SCALAR_UNIT == 0 => how::ACTIVE_LANES,
         None if used.register.first == VCC && class & VALU != 0 => how::LANE_MASK,

@@ -129,7 +129,7 @@ impl Instruction {
     /// assert_eq!((exec.register.first, exec.role, exec.access), (code::EXEC, None, Access::ReadWrite));
     /// assert!(effects.has(Flag::WritesScc));
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn effects(&self) -> Effects {
         let form = self.form();
         let unused = RegisterUse {

@@ -9,6 +9,9 @@ use gfxasm_isa::{Feature, Setting};
 
 const ON: Processors = Processors("gfx8 gfx9 gfx908 gfx90a gfx940 gfx950 gfx10 gfx125");
 
+/// How many earlier members of a run LLVM always looks at.
+const LLVM_REACH: usize = 5;
+
 static REPLAY: Rule = Rule {
     id: "clause-replay",
     kind: Kind::Hazard,
@@ -108,7 +111,13 @@ fn check_run(context: &Context<'_>, start: usize, end: usize, findings: &mut Vec
         if !is_on {
             message += "; this matters only with XNACK on, which a target with :xnack- rules out";
         }
-        let severity = if is_on && clause.clash.is_some() { Severity::Error } else { Severity::Warning };
+        let is_near = ops[index.saturating_sub(LLVM_REACH).max(clause.start)..index]
+            .iter()
+            .any(|member| member.offset == cause.offset);
+        if !is_near {
+            message += "; LLVM 22 does not always look this far back";
+        }
+        let severity = if is_on && is_near && clause.clash.is_some() { Severity::Error } else { Severity::Warning };
         findings.push(
             Finding::new(rule, severity, op.offset, message).caused_by(cause.offset).cured_by(Insertion::states(1)),
         );

@@ -1,6 +1,6 @@
 //! Wait states of gfx6 to gfx9, and the forwarding rules of gfx942 and gfx950.
 
-use super::rule::{Hazard, Need, Pair, any, both, hazard, llvm_only, not_llvm};
+use super::rule::{Hazard, Need, Pair, any, both, disputed, hazard, llvm_only, not_llvm};
 use crate::class::*;
 use crate::code::how::*;
 use crate::finding::Source::{Both, Llvm, Manuals, Mesa};
@@ -49,15 +49,17 @@ pub(super) static RULES: &[Hazard] = &[
     hazard("store-data-load", GFX9, Manuals, "A load that overwrites the data of a store wider than 64 bits needs 1 wait state.")
         .between(any(WIDE_STORE).uses(DATA, VECTOR), any(VECTOR_MEMORY).writes(VECTOR)).states(not_llvm(1)),
     hazard("valu-dpp", FROM_GFX8, Both, "A DPP instruction needs 2 wait states after a VALU writes a VGPR that it reads.")
-        .between(any(VALU).writes(VGPR), any(DPP).reads(VGPR)).states(both(2)),
+        .between(any(VALU).writes(VGPR), any(DPP).reads(VGPR)).states(both(2))
+        .refined(|pair| both(2).doubtful_if(!pair.shared.is(PERMUTED), "DPP moves only the first source between lanes, and shipped kernels do this")),
     hazard("write-dpp", FROM_GFX8, Llvm, "LLVM also puts 2 wait states between a load and DPP, and counts the DPP destination as read.")
         .between(any(VALU | VECTOR_MEMORY).writes(VGPR), any(DPP).uses(SOURCE | WRITE, VGPR)).states(llvm_only(2)),
     hazard("valu-exec-dpp", FROM_GFX8, Both, "A DPP instruction needs 5 wait states after a VALU writes EXEC.")
         .between(any(VALU).writes(EXEC), any(DPP).uses(ACTIVE_LANES, EXEC)).states(both(5)),
     hazard("m0-message", FROM_GFX8, Both, "`s_sendmsg`, `s_ttracedata` and GDS instructions need 1 wait state after a SALU writes M0.")
         .between(any(SALU).writes(M0), any(M0_MESSAGE).reads(M0)).states(both(1)),
-    hazard("m0-index", GFX9, Both, "`s_movrel`, `v_interp`, `addtid`, `lds_direct` and transfers to or from LDS need 1 wait state after a SALU writes M0.")
-        .between(any(SALU).writes(M0), any(M0_INDEX).reads(M0)).states(both(1)),
+    hazard("m0-index", GFX9, Both, "`s_movrel`, `v_interp`, `addtid`, `lds_direct` and transfers to or from LDS need 1 wait state after a SALU writes M0; the manuals omit buffer loads.")
+        .between(any(SALU).writes(M0), any(M0_INDEX).reads(M0)).states(both(1))
+        .refined(|pair| if pair.second.is(FILLS_LDS) && pair.second.is(DESCRIBED) { llvm_only(1) } else { both(1) }),
     hazard("valu-vcc-operand", "gfx9 gfx908 gfx90a", Manuals, "A VALU that reads VCC as data needs 1 wait state after a VALU writes it.")
         .between(any(VALU).writes(VCC), any(VALU).uses(SOURCE, VCC)).states(not_llvm(1)),
     hazard("interp-readlane", "gfx6", Mesa, "`v_readlane` and `v_readfirstlane` need 1 wait state after `v_interp` writes their source.")
@@ -73,9 +75,9 @@ pub(super) static RULES: &[Hazard] = &[
     hazard("trans-valu", GFX94, Both, "A VALU that is not transcendental needs 1 wait state before it reads a transcendental result.")
         .between(any(TRANS).writes(VGPR), any(VALU).but(TRANS).uses(SOURCE | KEPT, VGPR)).states(both(1))
         .refined(|pair| if pair.shared.is(SOURCE) { both(1) } else { not_llvm(1) }),
-    hazard("valu-sgpr-valu", GFX94, Both, "A VALU needs 2 wait states before it reads an SGPR, VCC or EXEC that a VALU wrote; the manuals exempt a carry-in.")
+    hazard("valu-sgpr-valu", GFX94, Both, "A VALU needs 2 wait states before it reads an SGPR, VCC or EXEC that a VALU wrote; the manuals exempt a carry-in, as which the mask of `v_cndmask` is taken.")
         .between(any(VALU).writes(MASKS | EXEC), any(VALU).reads(MASKS | EXEC)).states(both(2))
-        .refined(|pair| if pair.second.is(CARRY) && pair.shared.is(LANE_MASK) { llvm_only(2) } else { both(2) }),
+        .refined(|pair| if  pair.shared.is(LANE_MASK) { llvm_only(2) } else { both(2) }),
     hazard("valu-exec-lane", GFX94, Both, "`v_readlane`, `v_readfirstlane` and `v_writelane` need 4 wait states after a VALU writes EXEC.")
         .between(any(VALU_WRITES_EXEC), any(READ_LANE | WRITE_LANE)).states(both(4)),
     hazard("valu-readlane", GFX94, Both, "`v_readlane` and `v_readfirstlane` need 1 wait state after a VALU writes their source.")
@@ -88,5 +90,5 @@ pub(super) static RULES: &[Hazard] = &[
 
 fn packed_result(pair: &Pair<'_>) -> Need {
     let others = pair.first.is(HIGH_MIX) && pair.shared.is(SOURCE | KEPT);
-    Need { llvm: pair.first.is(PACKED_RESULT).into(), others: others.into() }
+    disputed(pair.first.is(PACKED_RESULT).into(), others.into())
 }

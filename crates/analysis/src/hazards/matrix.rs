@@ -1,6 +1,6 @@
 //! Wait states around MFMA and dot products, on gfx908 to gfx950.
 
-use super::rule::{Hazard, Need, Pair, any, both, hazard, llvm_only};
+use super::rule::{Hazard, Need, Pair, any, both, disputed, hazard, llvm_only, not_llvm};
 use crate::class::*;
 use crate::code::how::*;
 use crate::finding::Source::{Both, Llvm};
@@ -73,7 +73,7 @@ fn addend(pair: &Pair<'_>) -> Need {
         () if first.is(DGEMM) && is_xdl(second.class) => both(0),
         () if first.is(DGEMM) => both(if passes == 4 { 4 } else { passes + 1 }),
         () if !gfx940 => both(passes + u8::from(second.is(DGEMM))),
-        () if first.is(SGEMM) && is_xdl(second.class) => Need { llvm: 0, others: if gfx950 { 0 } else { passes } },
+        () if first.is(SGEMM) && is_xdl(second.class) => not_llvm(if gfx950 { 0 } else { passes }),
         () if first.is(SGEMM) => both(passes),
         () => both(passes + 1 + u8::from(gfx950 && (passes > 2 || is_xdl(second.class)))),
     };
@@ -86,7 +86,7 @@ fn addend(pair: &Pair<'_>) -> Need {
         () => 0,
     };
     let changes_unit = gfx940 && is_xdl(first.class) && !is_xdl(second.class);
-    Need { llvm: same, others: if changes_unit { overlapping.others } else { same } }
+    disputed(same, if changes_unit { overlapping.others } else { same })
 }
 
 /// The wait states until the result can be read by a VALU.
@@ -99,25 +99,30 @@ fn latency(pair: &Pair<'_>) -> u8 {
     }
 }
 
+fn unless_stalled(pair: &Pair<'_>, need: Need) -> Need {
+    let why = "the MFMAs between them must wait for each other's passes, which may be enough, and shipped kernels rely on that";
+    need.doubtful_if(pair.pending.stalled >= need.most(), why)
+}
+
 fn read(pair: &Pair<'_>) -> Need {
     match () {
         () if pair.second.is(MFMA) && pair.shared.is(ADDEND) => both(0),
         () if pair.first.is(DGEMM) && !pair.second.is(VALU) => both(if pair.first.passes == 4 { 9 } else { 18 }),
         () if !pair.shared.is(SOURCE) && pair.first.is(DGEMM) => overwrite(pair),
-        () => both(latency(pair)),
+        () => unless_stalled(pair, both(latency(pair))),
     }
 }
 
 fn overwrite(pair: &Pair<'_>) -> Need {
     let others = latency(pair);
-    Need { llvm: if pair.first.is(DGEMM) { others.min(11) } else { others }, others }
+    unless_stalled(pair, disputed(if pair.first.is(DGEMM) { others.min(11) } else { others }, others))
 }
 
 fn dot(pair: &Pair<'_>) -> Need {
     let chained = pair.first.mnemonic == pair.second.mnemonic && (pair.shared.is(ADDEND) || !pair.shared.is(SOURCE));
     match () {
         () if chained => both(0),
-        () if pair.second.is(MFMA) => Need { llvm: 0, others: 3 },
+        () if pair.second.is(MFMA) => not_llvm(3),
         () => both(3),
     }
 }

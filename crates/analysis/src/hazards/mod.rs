@@ -31,18 +31,28 @@ pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
 }
 
 /// An instruction that is the first side of some rules, and how far back it lies on the shortest path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Pending {
     pub rules: u64,
     op: u32,
     /// If not 0, this entry tries out life without the `s_nop` before this index.
     without: u32,
     pub span: Span,
+    /// For a paired rule, what the earlier of its first instructions wrote.
+    pub partner: Span,
     halves: u8,
     states: u8,
     pub valus: u8,
     pub transcendentals: u8,
     pub passed: u8,
+    /// Like `states`, if each MFMA also waits for the passes of the one before it.
+    pub stalled: u8,
+    /// The value of `stalled` at which the next MFMA can start.
+    matrix_free: u8,
+    /// The wait states after which its matrix instruction has surely finished.
+    lifetime: u8,
+    /// A SALU has since written all its registers.
+    rewritten: bool,
     /// It has had its one warning.
     warned: bool,
 }
@@ -107,6 +117,9 @@ impl Pass for Hazards<'_> {
             let nearer = a.states <= b.states && a.valus <= b.valus && a.transcendentals <= b.transcendentals;
             let passed = if b.rules & table.needs_one != 0 { a.passed == b.passed } else { a.passed <= b.passed };
             b.rules & !a.rules == 0
+                && a.partner == b.partner
+                && (b.rewritten || !a.rewritten)
+                && a.stalled <= b.stalled
                 && b.halves & !a.halves == 0
                 && nearer
                 && passed
@@ -143,6 +156,20 @@ impl Hazards<'_> {
             if op.is(NOP) && !self.demands.is_empty() {
                 self.pass_nop(index, state);
             } else {
+                if op.is(SALU) && op.is(WRITES_SGPR) {
+                    let is_written =
+                        |span: Span| uses.iter().any(|used| used.is(how::WRITE) && used.span.shared_with(span) == span);
+                    state
+                        .window
+                        .iter_mut()
+                        .filter(|pending| pending.span != Span::NONE)
+                        .for_each(|pending| pending.rewritten |= is_written(pending.span));
+                } else if op.is(MFMA) {
+                    for pending in state.window.iter_mut().filter(|pending| pending.matrix_free != 0) {
+                        pending.stalled = pending.stalled.max(pending.matrix_free);
+                        pending.matrix_free = (pending.stalled + op.passes).min(FAR);
+                    }
+                }
                 self.advance(class, op.states, roles, state);
             }
         }
@@ -183,6 +210,8 @@ impl Hazards<'_> {
         let (valus, transcendentals, passed) = (is(VALU), is(TRANS), is(self.table.counts));
         state.window.retain_mut(|pending| {
             pending.states = pending.states.saturating_add(states).min(FAR);
+            pending.stalled =
+                if pending.matrix_free == 0 { 0 } else { pending.stalled.saturating_add(states).min(FAR) };
             pending.valus = (pending.valus + valus).min(FAR);
             pending.transcendentals = (pending.transcendentals + transcendentals).min(2);
             pending.passed = (pending.passed + passed).min(10);
@@ -192,7 +221,7 @@ impl Hazards<'_> {
             if pending.rules & self.table.in_states == 0 {
                 pending.states = 0;
             }
-            pending.rules != 0
+            pending.rules != 0 && pending.states < pending.lifetime
         });
     }
 
@@ -211,28 +240,20 @@ impl Hazards<'_> {
         if opens == 0 {
             return;
         }
+        let first = &self.code.ops[op as usize];
+        let matrix_free = if first.is(MFMA) { first.passes - 1 } else { 0 };
+        let lifetime = if first.is(MFMA) && !first.is(DGEMM) { first.passes + 4 } else { u8::MAX };
         let mut push = |span: Span, halves: u8, rules: u64| {
+            let new = Pending { rules, op, span, halves, matrix_free, lifetime, ..Pending::default() };
             let replaced = rules & !self.table.in_states;
             if replaced != 0 {
-                state
-                    .window
-                    .iter_mut()
-                    .filter(|older| older.span == span && older.halves & !halves == 0)
-                    .for_each(|older| older.rules &= !replaced);
+                let older = state.window.iter_mut().filter(|older| older.span == span && older.halves & !halves == 0);
+                older.for_each(|older| older.rules &= !replaced);
             }
-            let (states, valus, transcendentals, passed) = (0, 0, 0, 0);
-            state.window.push(Pending {
-                rules,
-                op,
-                without: 0,
-                span,
-                halves,
-                states,
-                valus,
-                transcendentals,
-                passed,
-                warned: false,
-            });
+            if rules & self.table.paired.0 != 0 {
+                self.pair_up(new, &mut state.window);
+            }
+            state.window.push(new);
         };
         if opens & self.table.without_register != 0 {
             push(Span::NONE, 0, opens & self.table.without_register);
@@ -241,6 +262,25 @@ impl Hazards<'_> {
             match opens & self.table.roles_of_use(used).opens {
                 0 => {}
                 rules => push(used.span, used.halves, rules),
+            }
+        }
+    }
+
+    /// Adds an entry for each earlier write that makes a pair with `late`. A pair is made on one path, so that a join
+    /// cannot match writes from two.
+    fn pair_up(&self, late: Pending, window: &mut Vec<Pending>) {
+        let (rule, most_between) = self.table.paired;
+        for at in 0..window.len() {
+            let early = &mut window[at];
+            if early.span.overlaps(late.span) || early.partner.overlaps(late.span) {
+                early.rules &= !rule;
+            } else if early.rules & rule != 0
+                && early.partner == Span::NONE
+                && early.passed > 0
+                && early.valus <= most_between + 1
+            {
+                let partner = early.span;
+                window.push(Pending { rules: rule, partner, passed: 1, ..late });
             }
         }
     }
@@ -288,7 +328,7 @@ impl Hazards<'_> {
             }
             let mut consider = |shared: &Use, rules: u64| {
                 for bit in bits(rules.into()) {
-                    let Some(violation) = self.judge(index, uses, *shared, bit, pending, state) else { continue };
+                    let Some(violation) = self.judge(index, uses, *shared, bit, pending) else { continue };
                     let wanted = violation.severity == Severity::Error || !(errors_only || pending.warned);
                     if wanted && worst.as_ref().is_none_or(|(_, known)| violation.rank() < known.rank()) {
                         worst = Some((at, violation));
@@ -310,20 +350,11 @@ impl Hazards<'_> {
         worst
     }
 
-    fn judge(
-        &mut self,
-        index: u32,
-        uses: &[Use],
-        shared: Use,
-        bit: usize,
-        pending: &Pending,
-        state: &State,
-    ) -> Option<Violation> {
+    fn judge(&mut self, index: u32, uses: &[Use], shared: Use, bit: usize, pending: &Pending) -> Option<Violation> {
         let hazard = self.table.hazards[bit];
         let (first, second) = (&self.code.ops[pending.op as usize], &self.code.ops[index as usize]);
-        let need = hazard.refine.map_or(hazard.need, |refine| {
-            let (target, window) = (self.context.target, &state.window[..]);
-            refine(&Pair { target, first, pending, second, shared, second_uses: uses, window, bit: 1 << bit })
+        let mut need = hazard.refine.map_or(hazard.need, |refine| {
+            refine(&Pair { target: self.context.target, first, pending, second, shared, second_uses: uses })
         });
         let there = match hazard.unit {
             Unit::WaitStates => pending.states,
@@ -338,7 +369,14 @@ impl Hazards<'_> {
             *demand = (*demand).max(need.most() - there);
             return None;
         }
-        let severity = if there < need.llvm.min(need.others) { Severity::Error } else { Severity::Warning };
+        if pending.rewritten && first.is(VALU) && hazard.unit == Unit::WaitStates {
+            need.doubt = Some("a SALU has rewritten it since, which shipped kernels take to be enough");
+        }
+        let severity = if there < need.llvm.min(need.others) && need.doubt.is_none() {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
         let (first, second) = (pending.op, Some(index));
         let violation =
             Violation { hazard, severity, first, span: pending.span, second, shared, need, there, already_added: 0 };

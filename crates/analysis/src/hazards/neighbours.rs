@@ -136,13 +136,10 @@ fn shift_counts(context: &Context<'_>, findings: &mut Vec<Finding>) {
 }
 
 fn gfx10(ops: &[Op], findings: &mut Vec<Finding>) {
-    let mut clause_end = 0;
-    for (index, op) in ops.iter().enumerate() {
+    for op in ops {
         if op.is(BRANCH) && op.is(SOPP) && op.value == 0x3f {
             findings.push(cured_after(finding(&BRANCH_OFFSET, op), Insertion::states(1)));
-        } else if op.is(CLAUSE) {
-            clause_end = index + 2 + usize::from(op.value & 63);
-        } else if op.is(VMEM) && op.length > 8 && index < clause_end {
+        } else if op.is(VMEM) && op.length > 8 && op.is(IN_CLAUSE) {
             findings.push(finding(&IMAGE_IN_CLAUSE, op));
         } else if op.is(PREFETCH) && op.is(SOPP) {
             findings.push(finding(&INSTRUCTION_PREFETCH, op));

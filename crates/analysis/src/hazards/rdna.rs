@@ -4,7 +4,7 @@ use super::rule::{Hazard, Need, Pair, Remedy, any, both, hazard, llvm_only, not_
 use crate::class::*;
 use crate::code::how::*;
 use crate::finding::Source::{Both, Llvm, Manuals};
-use crate::registers::{Span, bank::*};
+use crate::registers::bank::*;
 use gfxasm_isa::Feature;
 
 const GFX11_WAVE64: &str = "gfx11 gfx115, wave64";
@@ -19,16 +19,17 @@ const SGPR_READ: u16 = OPERAND | KEPT | HANDED_OVER;
 #[rustfmt::skip]
 pub(super) static RULES: &[Hazard] = &[
     hazard("vmem-scalar-write", "gfx10", Llvm, "A scalar write to an SGPR, M0 or EXEC that a memory instruction reads needs a VALU or a wait for `vm_vsrc` before it.")
-        .between(any(VECTOR_MEMORY).uses(READ, SCALAR), any(SALU | SMEM).writes(SCALAR)).until_depctr(VM_VSRC, VALU | WAITS_FOR_ALL),
+        .between(any(VECTOR_MEMORY).uses(READ, SCALAR), any(SALU | SMEM).writes(SCALAR)).until_depctr(VM_VSRC, VALU | WAITS_FOR_ALL)
+        .refined(|pair| both(1).doubtful_if(pair.shared.is(IMPLIED), "LLVM 22 overlooks a write that no operand names")),
     hazard("smem-valu-write", "gfx10", Llvm, "A VALU write to an SGPR that a scalar load reads needs a SALU or `lgkmcnt(0)` before it.")
         .between(any(SMEM).reads(SCALAR), any(VALU).writes(MASKS | M0))
         .until(any(PLAIN_SALU | WAITS_FOR_SMEM)).cured(Remedy::Line("s_mov_b32 null, 0", SALU | PLAIN_SALU)),
     hazard("exec-read-cmpx", "gfx10", Llvm, "`v_cmpx` needs a VALU that writes an SGPR, or a wait for `sa_sdst`, after another unit reads EXEC.")
         .between(any(ANY).but(VALU).uses(READ, EXEC), any(VALU).writes(EXEC)).until_depctr(SA_SDST, VALU_WRITES_SCALAR),
     hazard("lds-branch-vmem", "gfx10", Llvm, "An LDS instruction, a branch and a vector memory instruction need `s_waitcnt_vscnt null, 0` among them.")
-        .between(any(DS), any(VMEM).but(FLAT)).via(BRANCH).until(any(VECTOR_MEMORY | WAITS_FOR_STORES).but(FLAT)).cured(STORE_WAIT),
+        .between(any(DS), any(VMEM)).via(BRANCH).until(any(VECTOR_MEMORY | WAITS_FOR_STORES)).cured(STORE_WAIT).refined(outside_clauses),
     hazard("vmem-branch-lds", "gfx10", Llvm, "The same holds in the other order.")
-        .between(any(VMEM).but(FLAT), any(DS)).via(BRANCH).until(any(VECTOR_MEMORY | WAITS_FOR_STORES).but(FLAT)).cured(STORE_WAIT),
+        .between(any(VMEM), any(DS)).via(BRANCH).until(any(VECTOR_MEMORY | WAITS_FOR_STORES)).cured(STORE_WAIT).refined(outside_clauses),
     hazard("image-buffer", "gfx10", Llvm, "A buffer instruction whose offset has bit 1 or 2 set needs 1 wait state after an image instruction of 16 bytes or more.")
         .between(any(LONG_IMAGE), any(UNALIGNED_BUFFER)).states(both(1)),
     hazard("atomic-denorm-mode", "gfx10 gfx103", Llvm, "`s_denorm_mode` needs 3 wait states, a VALU or a wait after a floating-point atomic.")
@@ -40,7 +41,7 @@ pub(super) static RULES: &[Hazard] = &[
         .between(any(TRANS).writes(VGPR), any(VALU).uses(SOURCE | KEPT, VGPR)).valus(both(6)).until_depctr(VA_VDST, DRAIN)
         .refined(|pair| both(if pair.pending.transcendentals < 2 { 6 } else { 0 })),
     hazard("partial-forwarding", GFX11_WAVE64, Llvm, "A VALU that reads two fresh VGPRs, one written before a SALU write of EXEC and one after it, needs a wait for `va_vdst`.")
-        .between(any(VALU).writes(VGPR), any(VALU).uses(SOURCE | KEPT, VGPR)).via(SALU_WRITES_EXEC).valus(both(8))
+        .between(any(VALU).writes(VGPR), any(VALU).uses(SOURCE | KEPT, VGPR)).via(SALU_WRITES_EXEC).paired(2).valus(both(5))
         .until_depctr(VA_VDST, DRAIN).refined(partial_forwarding),
     hazard("mask-write", GFX11_WAVE64, Llvm, "A SALU write to an SGPR that a VALU read as a lane mask needs a wait for `sa_sdst` before it is read.")
         .between(any(SALU).uses(ARMED_WRITE, MASKS), any(ANY).uses(SGPR_READ, MASKS)).until_depctr(SA_SDST, 0).lingering(),
@@ -96,18 +97,14 @@ fn valu_or_handed_over(pair: &Pair<'_>) -> Need {
     both((pair.second.is(VALU) || pair.shared.is(HANDED_OVER)).into())
 }
 
-/// `pair.pending` is the write before EXEC changed. Looks for the one after it.
+fn outside_clauses(pair: &Pair<'_>) -> Need {
+    let why = "LLVM 22 overlooks this in a function whose vector memory instructions are all in clauses";
+    both(1).doubtful_if(pair.first.is(IN_CLAUSE) || pair.second.is(IN_CLAUSE), why)
+}
+
 fn partial_forwarding(pair: &Pair<'_>) -> Need {
-    let is_read = |span: Span| {
-        let mut others = pair.second_uses.iter().filter(|used| used.span != pair.shared.span);
-        others.any(|used| used.is(SOURCE | KEPT) && used.span.overlaps(span))
-    };
-    let early = pair.pending;
-    let found = pair.window.iter().filter(|late| late.rules & pair.bit != 0).any(|late| {
-        let close = late.valus <= 4 && late.valus < early.valus && early.valus - late.valus <= 3;
-        close && late.passed < early.passed && is_read(late.span)
-    });
-    both(if found { 8 } else { 0 })
+    let mut others = pair.second_uses.iter().filter(|used| used.span != pair.shared.span);
+    both(if others.any(|used| used.is(SOURCE | KEPT) && used.span.overlaps(pair.pending.partner)) { 5 } else { 0 })
 }
 
 fn parameter_load(pair: &Pair<'_>) -> Need {

@@ -41,7 +41,7 @@ impl Violation {
 
     /// Lower is worse.
     pub fn rank(&self) -> impl Ord + use<> {
-        (self.severity, Reverse(self.missing()), Reverse(self.first))
+        (self.severity, Reverse(self.missing()), Reverse(self.first), self.need.doubt.is_none())
     }
 
     fn insertion(&self, context: &Context<'_>) -> Insertion {
@@ -91,9 +91,12 @@ impl Violation {
         let registers = self.span.shared_with(self.shared.span);
         let (action, earlier) = match self.shared.how & self.hazard.second.how {
             0 => ("comes".to_owned(), first.mnemonic.to_owned()),
-            ways => (format!("{} {registers}", verb(ways)), format!("{} {first_verb} it", first.mnemonic)),
+            ways => (
+                format!("{} {registers}", verb(if self.shared.is(how::SOURCE) { how::SOURCE } else { ways })),
+                format!("{} {first_verb} it", first.mnemonic),
+            ),
         };
-        let Need { llvm, others } = self.need;
+        let Need { llvm, others, .. } = self.need;
         let others_name =
             if self.hazard.rule.source == Source::Mesa || self.hazard.lingers { "Mesa's notes" } else { "the manuals" };
         if !matches!(self.hazard.remedy, Remedy::Padding) {
@@ -140,7 +143,12 @@ pub(super) fn violations(context: &Context<'_>, violations: Vec<Violation>, find
         findings.push(Finding {
             cause: violation.second.map(|_| offset(violation.first)),
             cure: Some(Cure { after: violation.second.is_none(), insertion: violation.insertion(context) }),
-            ..Finding::new(&violation.hazard.rule, violation.severity, at, violation.message(context))
+            ..Finding::new(
+                &violation.hazard.rule,
+                violation.severity,
+                at,
+                violation.need.doubt.iter().fold(violation.message(context), |text, why| format!("{text}, but {why}")),
+            )
         });
     }
 }

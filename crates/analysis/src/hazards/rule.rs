@@ -52,21 +52,31 @@ pub(crate) enum Unit {
 pub(crate) struct Need {
     pub llvm: u8,
     pub others: u8,
+    /// Why too short a distance is only a warning, if not simply because the numbers differ.
+    pub doubt: Option<&'static str>,
+}
+
+pub(crate) const fn disputed(llvm: u8, others: u8) -> Need {
+    Need { llvm, others, doubt: None }
 }
 
 pub(crate) const fn both(distance: u8) -> Need {
-    Need { llvm: distance, others: distance }
+    disputed(distance, distance)
 }
 
 pub(crate) const fn llvm_only(distance: u8) -> Need {
-    Need { llvm: distance, others: 0 }
+    disputed(distance, 0)
 }
 
 pub(crate) const fn not_llvm(distance: u8) -> Need {
-    Need { llvm: 0, others: distance }
+    disputed(0, distance)
 }
 
 impl Need {
+    pub fn doubtful_if(self, condition: bool, why: &'static str) -> Self {
+        Self { doubt: condition.then_some(why), ..self }
+    }
+
     pub const fn most(self) -> u8 {
         if self.llvm > self.others { self.llvm } else { self.others }
     }
@@ -81,10 +91,6 @@ pub(crate) struct Pair<'a> {
     /// How the second uses the shared register.
     pub shared: Use,
     pub second_uses: &'a [Use],
-    /// Everything that is pending for this rule or another.
-    pub window: &'a [Pending],
-    /// This rule's bit in [`Pending::rules`].
-    pub bit: u64,
 }
 
 /// What `fix` inserts.
@@ -119,6 +125,8 @@ pub(crate) struct Hazard {
     pub remedy: Remedy,
     /// It is worth a warning even if no second instruction is found.
     pub lingers: bool,
+    /// It needs two first instructions, with a counted one between them and at most this many VALUs.
+    pub pairs_within: Option<u8>,
 }
 
 pub(crate) const fn hazard(id: &'static str, on: &'static str, source: Source, explanation: &'static str) -> Hazard {
@@ -134,6 +142,7 @@ pub(crate) const fn hazard(id: &'static str, on: &'static str, source: Source, e
         cleared_by: any(0),
         remedy: Remedy::Padding,
         lingers: false,
+        pairs_within: None,
     }
 }
 
@@ -177,6 +186,10 @@ impl Hazard {
     /// Ended by a wait for `field`, which `fix` inserts, or by one of `others`.
     pub const fn until_depctr(self, field: Class, others: Class) -> Self {
         self.until(any(field | others)).cured(Remedy::Dependency(field))
+    }
+
+    pub const fn paired(self, valus: u8) -> Self {
+        Self { pairs_within: Some(valus), ..self }
     }
 
     pub const fn lingering(self) -> Self {

@@ -38,6 +38,8 @@ pub(crate) struct Table {
     pub(super) in_states: u64,
     pub(super) needs_one: u64,
     pub(super) lingering: u64,
+    /// The rule that needs two first instructions, and the most VALUs between them.
+    pub(super) paired: (u64, u8),
     pub(super) counts: Class,
     /// The rules that can still be broken at each number of wait states, and of VALUs.
     pub(super) alive: [[u64; FAR as usize + 1]; 2],
@@ -80,6 +82,7 @@ impl Table {
             in_states: 0,
             needs_one: 0,
             lingering: 0,
+            paired: (0, 0),
             counts: 0,
             alive: [[u64::MAX; FAR as usize + 1]; 2],
             arming: match () {
@@ -105,6 +108,7 @@ impl Table {
         self.needs_one |= bit_if(hazard.needs_one);
         self.lingering |= bit_if(hazard.lingers);
         self.counts |= hazard.counts;
+        self.paired = hazard.pairs_within.map_or(self.paired, |valus| (bit, valus));
         if hazard.unit != Unit::Never {
             let alive = &mut self.alive[usize::from(hazard.unit == Unit::Valus)];
             alive[usize::from(hazard.need.most())..].iter_mut().for_each(|rules| *rules &= !bit);

@@ -28,6 +28,7 @@ const MOST_TRIALS: usize = 256;
 enum Task {
     Write,
     Read,
+    /// Put the first data in LDS.
     FillLds,
     /// Touch memory. Tracked only to learn which waits are needless.
     Access,
@@ -102,7 +103,11 @@ const STORING: u8 = 1;
 
 fn flavour(op: &Op) -> u8 {
     let loads = op.counters.contains(Counter::Load) || op.is(SMEM);
-    (u8::from(!loads) * STORING) | u8::from(op.is(SAMPLE)) << 1 | u8::from(op.is(BVH)) << 2 | u8::from(op.is(DS)) << 3
+    (u8::from(!loads) * STORING)
+        | u8::from(op.is(SAMPLE)) << 1
+        | u8::from(op.is(BVH)) << 2
+        | u8::from(op.is(DS)) << 3
+        | u8::from(op.is(STORE | ATOMIC | CACHE | FILLS_LDS)) << 4
 }
 
 impl Pass for Counters<'_> {
@@ -120,6 +125,16 @@ impl Pass for Counters<'_> {
                 self.wait(None, Limits::of(Counter::Translation, 0), state);
             }
             let uses = code.uses(op);
+            if op.counters.contains(Counter::Translation) && op.is(VMEM) {
+                // Its results arrive only after it and all before it have been translated.
+                let is_overwritten = |one: &&Unfinished| {
+                    one.counter == Counter::Translation
+                        && uses.iter().any(|used| used.is(how::WRITE) && used.span.overlaps(one.span))
+                };
+                if let Some(later) = state.unfinished.iter().filter(is_overwritten).map(|one| one.later).min() {
+                    self.wait(None, Limits::of(Counter::Translation, later), state);
+                }
+            }
             if !state.unfinished.is_empty()
                 && (op.is(DS) && !state.lds_filled || uses.iter().any(|used| self.busy.overlaps(used.span)))
             {
@@ -217,6 +232,8 @@ impl Counters<'_> {
 
     fn issue(&mut self, index: u32, op: &Op, state: &mut State) {
         state.lds_filled |= op.is(DS | FLAT) && op.is(STORE | ATOMIC);
+        let is_first_fill =
+            op.is(FILLS_LDS) && !state.lds_filled && state.unfinished.iter().all(|one| one.task != Task::FillLds);
         for counter in op.counters.iter() {
             let Some(queue) = order::queue(self.context, op, counter) else { continue };
             let capacity = self.capacities[counter as usize];
@@ -264,9 +281,10 @@ impl Counters<'_> {
                     push(used.span, used.halves, Task::Write);
                 }
             }
-            if op.is(FILLS_LDS) && !reads_late {
+            if is_first_fill && !reads_late {
                 push(Span::NONE, WHOLE, Task::FillLds);
-            } else if self.context.options.needless && !reads_late {
+            }
+            if self.context.options.needless && !reads_late {
                 push(Span::NONE, WHOLE, Task::Access);
             }
         }
@@ -351,7 +369,8 @@ impl Counters<'_> {
             || op.is(END) && self.context.code.classes & (GDS | SCALAR_STORE) != 0;
         state.trials.retain(|trial| {
             let one = &trial.unfinished;
-            let stored = one.op != CALLER && self.context.code.ops[one.op as usize].is(STORE | ATOMIC | CACHE);
+            let stored =
+                one.op != CALLER && self.context.code.ops[one.op as usize].is(STORE | ATOMIC | CACHE | FILLS_LDS);
             let needed = match one.task {
                 Task::FillLds => synchronises || op.is(DS | FLAT),
                 Task::Access => {
