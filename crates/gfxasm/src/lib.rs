@@ -1,5 +1,6 @@
 //! Assembler, linker, disassembler and checker for AMD GPU kernels.
 
+pub mod assemble;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

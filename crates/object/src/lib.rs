@@ -4,6 +4,7 @@ pub mod descriptor;
 mod elf;
 mod header;
 pub mod kernel_code;
+pub mod link;
 pub mod metadata;
 mod model;
 pub mod relocation;

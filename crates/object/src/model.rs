@@ -78,6 +78,8 @@ pub enum Home {
     Lds,
     /// In this one of [`Object::sections`].
     Section(u32),
+    /// It is only the name of this one of [`Object::groups`].
+    Group(u32),
 }
 
 /// A symbol.

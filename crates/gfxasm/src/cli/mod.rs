@@ -21,6 +21,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    As(source::assemble::As),
     Dis(binary::dis::Dis),
     Info(binary::info::Info),
     Extract(binary::extract::Extract),
@@ -30,22 +31,30 @@ enum Command {
     /// Stand in for llvm-mc, with its flags and output
     #[command(disable_help_flag = true)]
     Mc,
+    /// Stand in for clang's assemble and link steps, with its flags
+    #[command(disable_help_flag = true)]
+    Cc,
 }
 
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::As(command) => command.run(),
             Self::Dis(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Extract(command) => command.run(),
-            Self::Objdump | Self::Mc => Err(Failure::usage("a stand-in's name must be the first argument")),
+            Self::Objdump | Self::Mc | Self::Cc => Err(Failure::usage("a stand-in's name must be the first argument")),
         }
     }
 }
 
 /// Commands that read their own flags: the subcommand, the LLVM tool whose name also selects it, and its entry.
 type StandIn = (&'static str, &'static str, fn(Vec<OsString>) -> Outcome);
-const STAND_INS: &[StandIn] = &[("objdump", "llvm-objdump", binary::objdump::run), ("mc", "llvm-mc", source::mc::run)];
+const STAND_INS: &[StandIn] = &[
+    ("objdump", "llvm-objdump", binary::objdump::run),
+    ("mc", "llvm-mc", source::mc::run),
+    ("cc", "clang", source::cc::run),
+];
 
 /// Why a command stops.
 #[derive(Debug)]
@@ -153,6 +162,9 @@ fn dispatch(mut arguments: Vec<OsString>) -> Outcome {
     }
     if let Some((.., run)) = STAND_INS.iter().find(|(name, ..)| arguments.get(1).is_some_and(|first| first == name)) {
         return run(arguments.split_off(2));
+    }
+    if arguments.get(1).is_some_and(|command| command == "as") {
+        arguments = source::assemble::prepare_arguments(arguments)?;
     }
     match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments.command.run(),

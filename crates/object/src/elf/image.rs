@@ -92,7 +92,7 @@ impl SymbolTable {
     /// Adds a symbol, whose own name is ignored and whose section counts from 0. Local ones must come first.
     pub fn add(&mut self, name: u32, symbol: &Symbol) {
         let section = match symbol.home {
-            Home::Undefined => elf::SHN_UNDEF,
+            Home::Undefined | Home::Group(_) => elf::SHN_UNDEF,
             Home::Absolute => elf::SHN_ABS,
             Home::Common => elf::SHN_COMMON,
             Home::Lds => super::SHN_AMDGPU_LDS,

@@ -87,6 +87,7 @@ impl Object {
                 *number = table.len();
                 let home = match symbol.home {
                     crate::Home::Section(index) => crate::Home::Section(self.elf_section_number(index) - 1),
+                    crate::Home::Group(index) => crate::Home::Section(index),
                     home => home,
                 };
                 let name = table.add_name(&symbol.name);

@@ -22,22 +22,9 @@ pub enum Argument {
 }
 
 impl Flags {
-    /// Starts on a command line, putting the words of each `@file` in its place.
+    /// Starts on a command line, which may name response files.
     pub fn new(arguments: Vec<OsString>) -> Outcome<Self> {
-        let (mut pending, mut rest, mut opened) = (VecDeque::from(arguments), VecDeque::new(), 0);
-        while let Some(argument) = pending.pop_front() {
-            let Some(path) = argument.to_str().and_then(|text| text.strip_prefix('@')).map(Path::new) else {
-                rest.push_back(argument);
-                continue;
-            };
-            opened += 1;
-            if opened > MAX_RESPONSE_FILES {
-                return Err(Failure::usage(format_args!("{}: response files include each other", path.display())));
-            }
-            let words = split_words(&String::from_utf8_lossy(&files::read(path)?));
-            words.into_iter().rev().for_each(|word| pending.push_front(word.into()));
-        }
-        Ok(Self { rest, current: String::new() })
+        Ok(Self { rest: expand_response_files(arguments)?, current: String::new() })
     }
 
     /// The next argument.
@@ -77,6 +64,24 @@ impl Flags {
     pub fn unsupported(&self) -> Failure {
         Failure::usage(format_args!("the flag {} is not supported; --help lists those that are", self.current))
     }
+}
+
+/// Puts the words of each `@file` in its place.
+pub fn expand_response_files(arguments: Vec<OsString>) -> Outcome<VecDeque<OsString>> {
+    let (mut pending, mut done, mut opened) = (VecDeque::from(arguments), VecDeque::new(), 0);
+    while let Some(argument) = pending.pop_front() {
+        let Some(path) = argument.to_str().and_then(|text| text.strip_prefix('@')).map(Path::new) else {
+            done.push_back(argument);
+            continue;
+        };
+        opened += 1;
+        if opened > MAX_RESPONSE_FILES {
+            return Err(Failure::usage(format_args!("{}: response files include each other", path.display())));
+        }
+        let words = split_words(&String::from_utf8_lossy(&files::read(path)?));
+        words.into_iter().rev().for_each(|word| pending.push_front(word.into()));
+    }
+    Ok(done)
 }
 
 /// Splits as a GNU response file is split: at white space, outside quotes and unless it follows a backslash.

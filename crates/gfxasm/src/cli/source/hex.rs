@@ -1,9 +1,8 @@
 //! `mc -disassemble`: lists of byte values to instructions.
 
-use super::encoding;
 use crate::Target;
 use crate::cli::{Failure, Outcome, report::Reporter};
-use gfxasm_asm::{Diagnostic, Place, Severity};
+use gfxasm_asm::{Diagnostic, Place, Severity, listing};
 use gfxasm_isa::decode;
 use std::{io::Write, sync::Arc};
 
@@ -91,7 +90,7 @@ impl Disassembler<'_> {
             if let Ok(instruction) = decode(&self.target, &run.bytes[at..])
                 && !instruction.sets_reserved_bits()
             {
-                encoding::write_line(&self.target, &instruction, None, self.show_encoding, out);
+                listing::write_instruction(&self.target, &instruction, None, self.show_encoding, out);
                 at += instruction.bytes().len();
             } else {
                 self.report(Severity::Warning, "invalid instruction encoding", run.positions[at], progress);

@@ -1,13 +1,13 @@
 //! Instructions as llvm-mc lists them.
 
-use crate::{Instruction, Target};
+use gfxasm_isa::{Instruction, Target};
 use gfxasm_syntax::{Fixup, FixupKind, Names};
 
 /// Where llvm-mc starts a comment, counting the leading tab as 8.
 const COMMENT_COLUMN: usize = 40;
 
 /// Appends the line of an instruction. `fixup` is a field that waits for an expression, with that expression's text.
-pub fn write_line(
+pub fn write_instruction(
     target: &Target,
     instruction: &Instruction,
     fixup: Option<(&Fixup, &[u8])>,

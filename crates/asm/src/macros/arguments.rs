@@ -1,0 +1,192 @@
+//! Splitting a call's text into arguments.
+
+use super::Macro;
+use crate::assembler::{Assembler, Outcome};
+use crate::strings::{self, show};
+use gfxasm_syntax::{Cursor, Error, is_blank, is_name_part};
+use std::ops::Range;
+
+/// The slots of `\()`, `\@` and `\+`, which come before those of the parameters.
+pub const EMPTY: usize = 0;
+pub const CALL_COUNT: usize = 1;
+pub const OWN_COUNT: usize = 2;
+pub const FIRST_PARAMETER: usize = 3;
+
+/// The text for each slot of a template.
+#[derive(Default)]
+pub struct Arguments {
+    pub text: Vec<u8>,
+    slots: Vec<Range<usize>>,
+    pub may_hold_comments: bool,
+}
+
+impl Arguments {
+    pub fn reset(&mut self, parameters: usize) {
+        // One byte to start with, so that only a slot that was never set ends at 0.
+        self.text.clear();
+        self.text.push(0);
+        self.slots.clear();
+        self.slots.resize(FIRST_PARAMETER + parameters, 0..0);
+        self.may_hold_comments = false;
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize) -> &[u8] {
+        &self.text[self.slots[slot].clone()]
+    }
+
+    pub fn set(&mut self, slot: usize, text: &[u8]) {
+        self.slots[slot] = self.text.len()..self.text.len() + text.len();
+        self.text.extend_from_slice(text);
+    }
+
+    pub fn set_counters(&mut self, calls: u64, own: u64) {
+        self.set(CALL_COUNT, itoa::Buffer::new().format(calls).as_bytes());
+        self.set(OWN_COUNT, itoa::Buffer::new().format(own).as_bytes());
+    }
+}
+
+impl Assembler<'_> {
+    pub(super) fn bind_arguments(
+        &mut self,
+        definition: &Macro,
+        span: Range<usize>,
+        cursor: &mut Cursor<'_>,
+        arguments: &mut Arguments,
+    ) -> Outcome {
+        let (parameters, name) = (&definition.parameters, &definition.name);
+        arguments.reset(parameters.len());
+        let (mut position, mut by_keyword) = (0, false);
+        while !cursor.at_end() {
+            let (start, mut ahead) = (cursor.at, *cursor);
+            let keyword = ahead.name();
+            let index = if !keyword.is_empty() && ahead.peek() == b'=' && ahead.byte(1) != b'=' {
+                (cursor.at, by_keyword) = (ahead.at + 1, true);
+                parameters.iter().position(|parameter| *parameter.name == *keyword).ok_or_else(|| {
+                    let message = format!("the macro '{name}' has no parameter {}", show(keyword));
+                    Error::new(start..start + keyword.len(), message).with_help(definition.signature())
+                })?
+            } else if by_keyword {
+                return Err(cursor.unexpected("name=value, as an earlier argument is given by name"));
+            } else if position >= parameters.len() {
+                let message = format!("too many arguments for the macro '{name}'");
+                return Err(Error::new(start..cursor.text.len(), message).with_help(definition.signature()));
+            } else {
+                position
+            };
+            let first = arguments.text.len();
+            let quoted = self.read_argument(cursor, parameters[index].vararg, &mut arguments.text)?;
+            arguments.may_hold_comments |= quoted;
+            // Quotes with nothing between are a value, where nothing at all asks for the default.
+            if quoted || arguments.text.len() > first {
+                arguments.slots[FIRST_PARAMETER + index] = first..arguments.text.len();
+            }
+            position += 1;
+            cursor.eat(b',');
+        }
+        for (parameter, slot) in parameters.iter().zip(FIRST_PARAMETER..) {
+            if arguments.slots[slot].end == 0 {
+                if parameter.required {
+                    let message = format!("the macro '{name}' needs a value for {}", show(&parameter.name));
+                    return Err(Error::new(span, message).with_help(definition.signature()));
+                }
+                arguments.set(slot, &parameter.default);
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends the next argument's text, and tells whether quotes hid any of it.
+    pub(super) fn read_argument(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        vararg: bool,
+        out: &mut Vec<u8>,
+    ) -> Result<bool, Error> {
+        match cursor.peek() {
+            b'%' if self.macros.alternate => {
+                cursor.at += 1;
+                out.extend_from_slice(itoa::Buffer::new().format(self.number(cursor)?).as_bytes());
+                Ok(false)
+            }
+            b'<' if self.macros.alternate && read_bracketed(cursor, out) => Ok(true),
+            _ if vararg => {
+                out.extend_from_slice(cursor.rest().trim_ascii_end());
+                cursor.at = cursor.text.len();
+                Ok(false)
+            }
+            _ => read_plain(cursor, false, out),
+        }
+    }
+}
+
+impl Macro {
+    fn signature(&self) -> String {
+        let names: Vec<_> = self.parameters.iter().map(|parameter| String::from_utf8_lossy(&parameter.name)).collect();
+        if names.is_empty() { "it takes none".into() } else { format!("it takes {}", names.join(", ")) }
+    }
+}
+
+/// Reads `<text>`, in which `!` escapes a character. It reads nothing if there is no `>`.
+fn read_bracketed(cursor: &mut Cursor<'_>, out: &mut Vec<u8>) -> bool {
+    let (length, mut bytes) = (out.len(), cursor.rest().iter().enumerate().skip(1));
+    while let Some((at, &byte)) = bytes.next() {
+        match byte {
+            b'>' => {
+                cursor.at += at + 1;
+                return true;
+            }
+            b'!' => out.extend(bytes.next().map(|(_, byte)| byte)),
+            _ => out.push(byte),
+        }
+    }
+    out.truncate(length);
+    false
+}
+
+fn is_operator(cursor: &Cursor<'_>) -> bool {
+    match cursor.byte(0) {
+        b'+' | b'-' | b'~' | b'/' | b'*' | b'=' | b'|' | b'^' | b'&' | b'!' | b'<' | b'>' => true,
+        b'.' => !is_name_part(cursor.byte(1)),
+        _ => false,
+    }
+}
+
+/// Reads up to a comma or a blank outside parentheses. Blanks beside an operator do not end it, and are dropped.
+pub fn read_plain(cursor: &mut Cursor<'_>, keep_quotes: bool, out: &mut Vec<u8>) -> Result<bool, Error> {
+    cursor.peek();
+    let (start, mut depth, mut quoted) = (cursor.at, 0u32, false);
+    while let Some(&byte) = cursor.rest().first() {
+        match byte {
+            b',' if depth == 0 => break,
+            _ if depth == 0 && is_operator(cursor) => {
+                out.push(byte);
+                cursor.at += 1;
+                cursor.peek();
+            }
+            _ if is_name_part(byte) => out.extend_from_slice(cursor.take_while(is_name_part)),
+            _ if depth == 0 && is_blank(byte) => {
+                cursor.peek();
+                if !is_operator(cursor) {
+                    break;
+                }
+            }
+            b'"' | b'\'' => {
+                let from = cursor.at;
+                let contents = if byte == b'"' {
+                    Some(strings::raw(cursor)?)
+                } else {
+                    strings::character(cursor).map(|_| None)?
+                };
+                out.extend_from_slice(contents.filter(|_| !keep_quotes).unwrap_or(&cursor.text[from..cursor.at]));
+                quoted = true;
+            }
+            _ => {
+                depth = (depth + u32::from(byte == b'(')).saturating_sub((byte == b')').into());
+                out.push(byte);
+                cursor.at += 1;
+            }
+        }
+    }
+    if depth == 0 { Ok(quoted) } else { Err(Error::new(start..cursor.at, "this argument has a '(' with no ')'")) }
+}

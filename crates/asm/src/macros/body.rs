@@ -1,0 +1,200 @@
+//! The stored lines of a macro or repeat. They are scanned once, and each use only splices in its arguments.
+
+use super::arguments::{Arguments, CALL_COUNT, EMPTY, FIRST_PARAMETER, OWN_COUNT};
+use crate::assembler::Assembler;
+use crate::directives;
+use crate::limits;
+use crate::reader::{self, Reader, Statement};
+use gfxasm_syntax::{Cursor, Error, is_name_part};
+use std::ops::Range;
+
+/// The directives that open and close a kind of body.
+pub struct Brackets {
+    open: &'static [&'static str],
+    close: &'static [&'static str],
+}
+
+pub const MACRO: Brackets = Brackets { open: &[".macro"], close: &[".endm", ".endmacro"] };
+pub const REPEAT: Brackets = Brackets { open: &[".rept", ".rep", ".irp", ".irpc"], close: &[".endr"] };
+
+pub struct Body {
+    pub file: u32,
+    text: Vec<u8>,
+    lines: Vec<Line>,
+}
+
+struct Line {
+    text: Range<usize>,
+    number: u32,
+}
+
+impl Body {
+    pub fn statements(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Roughly the bytes in use, with its templates.
+    pub fn memory(&self) -> usize {
+        4 * self.text.len() + 64 * self.lines.len() + 256
+    }
+}
+
+impl Assembler<'_> {
+    /// Reads up to the directive that closes the one at `span`.
+    pub(super) fn collect_body(
+        &mut self,
+        reader: &mut Reader<'_>,
+        brackets: Brackets,
+        span: Range<usize>,
+    ) -> Result<Body, Error> {
+        let mut body = Body { file: self.position.file, text: Vec::new(), lines: Vec::new() };
+        let (mut scratch, mut depth) = (Vec::new(), 0);
+        while let Some(statement) = reader.next(&mut scratch, false) {
+            self.charge(statement.text.len())?;
+            let mut cursor = Cursor::new(statement.text);
+            match cursor.peek() {
+                0 | b'#' if cursor.byte(0) == b'#' || cursor.at_end() => continue,
+                b'.' => {
+                    let name = cursor.name();
+                    let is_among = |names: &[&str]| names.iter().any(|own| own.as_bytes().eq_ignore_ascii_case(name));
+                    depth += i64::from(is_among(brackets.open)) - i64::from(is_among(brackets.close));
+                    if depth < 0 {
+                        return Ok(body);
+                    }
+                }
+                _ => {}
+            }
+            let start = body.text.len();
+            body.text.extend_from_slice(statement.text.trim_ascii_end());
+            body.lines.push(Line { text: start..body.text.len(), number: statement.line });
+            if body.text.len() > limits::EXPANDED_LINE {
+                self.ensure_memory(self.depth as u64 * body.text.len() as u64, span.clone())?;
+            }
+        }
+        Err(Error::new(span, format!("this has no matching {}", brackets.close[0])))
+    }
+}
+
+/// Bytes of a body that an argument replaces.
+struct Hole {
+    bytes: Range<usize>,
+    slot: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct LinePlan {
+    first_hole: u32,
+    end_hole: u32,
+    /// The first line from here on that may be a conditional.
+    next_conditional: u32,
+}
+
+/// Where arguments go in a body.
+pub struct Template {
+    holes: Vec<Hole>,
+    lines: Vec<LinePlan>,
+    /// It uses `\@` or `\+`.
+    pub counts: bool,
+}
+
+impl Template {
+    /// With `alternate`, a parameter's name needs no backslash. Without `call_count`, `\@` is left for an inner macro.
+    pub fn new(body: &Body, parameters: &[&[u8]], alternate: bool, call_count: bool) -> Self {
+        let (mut holes, mut lines) = (Vec::new(), Vec::with_capacity(body.lines.len()));
+        let bare_names = alternate && !parameters.is_empty();
+        for (line, index) in body.lines.iter().zip(0..) {
+            let first_hole = holes.len();
+            let mut cursor = Cursor { text: &body.text[..line.text.end], at: line.text.start };
+            let mut head = cursor;
+            let is_conditional = directives::is_conditional(head.name());
+            let next = |cursor: &Cursor<'_>| match bare_names {
+                true => cursor.rest().iter().position(|&byte| byte == b'\\' || is_word_part(byte)),
+                false => memchr::memchr(b'\\', cursor.rest()),
+            };
+            while let Some(distance) = next(&cursor) {
+                cursor.at += distance;
+                let start = cursor.at;
+                if let Some(slot) = read_hole(&mut cursor, parameters, alternate, call_count) {
+                    holes.push(Hole { bytes: start..cursor.at, slot });
+                }
+            }
+            let head_varies = holes.get(first_hole).is_some_and(|hole: &Hole| hole.bytes.start <= head.at);
+            let next_conditional = if is_conditional || head_varies { index } else { u32::MAX };
+            lines.push(LinePlan { first_hole: first_hole as u32, end_hole: holes.len() as u32, next_conditional });
+        }
+        let mut next = lines.len() as u32;
+        for line in lines.iter_mut().rev() {
+            next = next.min(line.next_conditional);
+            line.next_conditional = next;
+        }
+        Self { counts: holes.iter().any(|hole| hole.slot == CALL_COUNT || hole.slot == OWN_COUNT), holes, lines }
+    }
+}
+
+fn is_word_part(byte: u8) -> bool {
+    is_name_part(byte) && byte != b'?'
+}
+
+/// Reads a word or what a backslash starts, and gives the argument that it stands for.
+fn read_hole(cursor: &mut Cursor<'_>, parameters: &[&[u8]], alternate: bool, call_count: bool) -> Option<usize> {
+    let special = match cursor.rest() {
+        [b'\\', b'@', ..] if call_count => Some((CALL_COUNT, 2)),
+        [b'\\', b'+', ..] => Some((OWN_COUNT, 2)),
+        [b'\\', b'(', b')', ..] => Some((EMPTY, 3)),
+        _ => None,
+    };
+    if let Some((slot, length)) = special {
+        cursor.at += length;
+        return Some(slot);
+    }
+    cursor.at += usize::from(cursor.byte(0) == b'\\');
+    let word = cursor.take_while(is_word_part);
+    let index = parameters.iter().position(|&name| name == word)?;
+    cursor.at += usize::from(alternate && cursor.byte(0) == b'&');
+    Some(FIRST_PARAMETER + index)
+}
+
+/// One use of a body.
+pub struct Replay<'a> {
+    body: &'a Body,
+    template: &'a Template,
+    arguments: &'a Arguments,
+    next: usize,
+}
+
+impl<'a> Replay<'a> {
+    pub(super) fn new(body: &'a Body, template: &'a Template, arguments: &'a Arguments) -> Self {
+        Self { body, template, arguments, next: 0 }
+    }
+
+    #[inline]
+    pub fn next<'s>(&mut self, built: &'s mut Vec<u8>, skipping: bool) -> Option<Statement<'s>>
+    where
+        'a: 's,
+    {
+        if skipping {
+            self.next = self.template.lines.get(self.next)?.next_conditional as usize;
+        }
+        let (line, plan) = (self.body.lines.get(self.next)?, self.template.lines[self.next]);
+        self.next += 1;
+        if plan.first_hole == plan.end_hole {
+            return Some(Statement { text: &self.body.text[line.text.clone()], line: line.number });
+        }
+        built.clear();
+        let mut at = line.text.start;
+        for hole in &self.template.holes[plan.first_hole as usize..plan.end_hole as usize] {
+            built.extend_from_slice(&self.body.text[at..hole.bytes.start]);
+            built.extend_from_slice(self.arguments.get(hole.slot));
+            at = hole.bytes.end;
+            // The caller refuses a line of this length.
+            if built.len() > limits::EXPANDED_LINE {
+                return Some(Statement { text: built, line: line.number });
+            }
+        }
+        built.extend_from_slice(&self.body.text[at..line.text.end]);
+        if self.arguments.may_hold_comments {
+            built.truncate(reader::comment_start(built).unwrap_or(built.len()));
+        }
+        Some(Statement { text: built, line: line.number })
+    }
+}

@@ -1,0 +1,120 @@
+//! Repeating the pass until what it assumed agrees with what it found.
+
+use crate::assembler::Assembler;
+use crate::expression::{NodeId, Term};
+use crate::report::Site;
+use crate::{Assembly, Diagnostic, Options, limits};
+use gfxasm_isa::{Halves, Target};
+use gfxasm_object::Os;
+
+/// What a pass takes as given.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assumptions {
+    pub target: Option<Target>,
+    pub os: Os,
+    /// The values of the last pass's [`Guess`]es, in order.
+    pub values: Vec<i64>,
+}
+
+/// A number that layout needs before it can be known.
+#[derive(Clone, Copy)]
+pub enum Guess {
+    Expression(Term, Site),
+    /// A number, or an address in this section.
+    Offset(u32, NodeId, Site),
+    /// Where a subsection starts.
+    PartBase(usize),
+}
+
+/// Assembles one source. `name` is what messages call it, and its folder is the last place where includes are sought.
+pub fn assemble(name: &str, text: &[u8], options: &Options) -> Assembly {
+    let failure = |message: String| Assembly { diagnostics: vec![Diagnostic::error(message)], ..Assembly::default() };
+    if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
+        return failure(format!("{name} is in UTF-16; save it as UTF-8"));
+    }
+    let target = match options.target.map(|target| options.adjust(target)).transpose() {
+        Ok(target) => target,
+        Err(message) => return failure(message),
+    };
+    let mut assumptions = Assumptions { target, os: options.os.unwrap_or_default(), values: Vec::new() };
+    for _ in 0..limits::PASSES {
+        let mut assembler = Assembler::new(name, text, options, &assumptions);
+        assembler.read_main_file();
+        match assembler.better_assumptions() {
+            Some(better) => assumptions = better,
+            None => return assembler.finish(),
+        }
+    }
+    failure(format!(
+        "{name}: sizes that refer ahead depend on themselves, and do not settle in {} passes",
+        limits::PASSES
+    ))
+}
+
+impl Options {
+    pub(crate) fn adjust(&self, target: Target) -> Result<Target, String> {
+        let target = if self.like_llvm { target.with_llvm_defaults() } else { target };
+        let target = target.with_attributes(&self.attributes).map_err(|error| error.to_string())?;
+        Ok(if self.like_llvm { target } else { Target { halves: Halves::Either, ..target } })
+    }
+
+    /// Whether the wave size is left to the kernel descriptors.
+    pub(crate) fn wave_size_is_open(&self) -> bool {
+        let is_default = |target: Target| target.wave64 == Target::new(target.processor).wave64;
+        !self.like_llvm && !self.attributes.contains("wavefrontsize") && self.target.is_none_or(is_default)
+    }
+}
+
+impl Assembler<'_> {
+    /// What the last pass found for this guess, or at first 0.
+    pub fn guess(&mut self, guess: Guess) -> i64 {
+        self.guesses.push(guess);
+        self.assumed.values.get(self.guesses.len() - 1).copied().unwrap_or(0)
+    }
+
+    /// A size's value now, or else a guess at it.
+    pub fn number_or_guess(&mut self, term: Term, span: std::ops::Range<usize>) -> i64 {
+        self.number_of(term).unwrap_or_else(|_| {
+            let site = self.site(span);
+            self.guess(Guess::Expression(term, site))
+        })
+    }
+
+    fn better_assumptions(&mut self) -> Option<Assumptions> {
+        if self.restart.is_some() || self.stopped {
+            return self.restart.take();
+        }
+        self.finishing = true;
+        let mut found = Assumptions { target: self.assumed.target, os: self.assumed.os, values: Vec::new() };
+        if let Some(target) = &mut found.target
+            && self.options.wave_size_is_open()
+            && let Some((wave32, wave64)) = self.kernels.wave_sizes(target)
+        {
+            (target.wave32, target.wave64) = (wave32, wave64);
+        }
+        let bases = if self.guesses.is_empty() { Vec::new() } else { self.sections.layout().0 };
+        for guess in std::mem::take(&mut self.guesses) {
+            found.values.push(match guess {
+                Guess::Offset(section, node, site) => {
+                    let offset = self.evaluate(node).ok().and_then(|value| value.offset_in(section));
+                    offset.or_else(|| self.number_at(Term::Tree(node), site)).unwrap_or(0)
+                }
+                Guess::PartBase(part) => bases[part] as i64,
+                Guess::Expression(term, site) => self.number_at(term, site).unwrap_or(0),
+            });
+        }
+        let assumed = self.assumed.values.iter().chain(std::iter::repeat(&0));
+        let agrees = found.target == self.assumed.target && found.values.iter().zip(assumed).all(|(a, b)| a == b);
+        (!agrees).then_some(found)
+    }
+
+    /// The final value of an expression that must be a number. It reports why if there is none.
+    pub fn number_at(&mut self, term: Term, site: Site) -> Option<i64> {
+        let number = self.number_of(term);
+        if let Err(fault) = number {
+            let error = self.explain(fault, site.span());
+            self.report_at(site.position, error);
+        }
+        number.ok()
+    }
+}

@@ -1,0 +1,175 @@
+//! The symbol table.
+
+use crate::expression::{NodeId, Term};
+use crate::report::Site;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use std::hash::{BuildHasher, Hasher};
+
+pub type SymbolId = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum State {
+    #[default]
+    Undefined,
+    Constant(i64),
+    /// Set to an expression that involves labels or symbols defined later.
+    Variable(NodeId),
+    Label {
+        section: u32,
+        offset: u64,
+    },
+    /// Room that the linker, or for LDS the loader, provides. The size is in [`Details`].
+    Common {
+        alignment: u32,
+        lds: bool,
+    },
+}
+
+#[derive(Default)]
+pub struct Symbol {
+    name_start: usize,
+    name_length: u32,
+    pub state: State,
+    /// One of [`Symbols::details`], plus one.
+    details: u32,
+    /// `STB_*`, if a directive gave one.
+    pub binding: Option<u8>,
+    /// `STT_*`.
+    pub kind: u8,
+    /// `STV_*`.
+    pub visibility: u8,
+    /// It belongs in the object's table, unless its name makes it temporary.
+    pub listed: bool,
+    /// An expression used it while it had no definition.
+    pub used_early: bool,
+    /// A directive says that it may be defined elsewhere.
+    pub declared: bool,
+    /// `.equiv` forbids setting it again.
+    pub fixed: bool,
+}
+
+/// What few symbols have.
+#[derive(Default)]
+pub struct Details {
+    /// What the uses before its first assignment stand for.
+    pub first_value: Option<NodeId>,
+    pub size: Option<(Term, Site)>,
+    /// Where it was last set to an expression that is not a number yet.
+    pub assigned_at: Site,
+    /// `.gfxasm_symbol`: `st_info`, `st_other`, and perhaps another name.
+    pub verbatim: Option<(u8, u8, Option<Box<[u8]>>)>,
+    /// It is an alias by `.weakref`, and stays out of the table.
+    pub weak_alias: bool,
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    index: HashTable<(u32, SymbolId)>,
+    hasher: RandomState,
+    names: Vec<u8>,
+    pub all: Vec<Symbol>,
+    details: Vec<Details>,
+    /// Counts the definitions that can change the value of an earlier expression.
+    pub epoch: u32,
+}
+
+/// The table keeps 32 bits of each hash, so that it grows without reading the names again.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Symbols {
+    #[inline]
+    fn hash(&self, name: &[u8]) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(name);
+        hasher.finish() as u32
+    }
+
+    #[inline]
+    fn find_hashed(&self, name: &[u8], hash: u32) -> Option<SymbolId> {
+        self.index.find(widen(hash), |&(own, id)| own == hash && self.name(id) == name).map(|&(_, id)| id)
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
+        self.find_hashed(name, self.hash(name))
+    }
+
+    #[inline]
+    pub fn intern(&mut self, name: &[u8]) -> SymbolId {
+        let hash = self.hash(name);
+        self.find_hashed(name, hash).unwrap_or_else(|| self.insert(name, hash))
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, name: &[u8], hash: u32) -> SymbolId {
+        let id = self.all.len() as SymbolId;
+        self.all.push(Symbol { name_start: self.names.len(), name_length: name.len() as u32, ..Symbol::default() });
+        self.names.extend_from_slice(name);
+        self.index.insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
+        id
+    }
+
+    #[inline]
+    pub fn name(&self, id: SymbolId) -> &[u8] {
+        let symbol = &self[id];
+        &self.names[symbol.name_start..][..symbol.name_length as usize]
+    }
+
+    /// Whether its name keeps it out of the object's table.
+    pub fn is_temporary(&self, id: SymbolId) -> bool {
+        self.name(id).starts_with(b".L")
+    }
+
+    pub fn is_defined(&self, name: &[u8]) -> bool {
+        self.find(name).is_some_and(|id| self[id].state != State::Undefined)
+    }
+
+    pub fn define(&mut self, id: SymbolId, state: State) {
+        self.epoch += u32::from(self[id].used_early && self[id].state == State::Undefined);
+        self[id].state = state;
+        self[id].listed = true;
+    }
+
+    #[inline]
+    pub fn details(&self, id: SymbolId) -> Option<&Details> {
+        self.details.get((self[id].details as usize).wrapping_sub(1))
+    }
+
+    pub fn details_mut(&mut self, id: SymbolId) -> &mut Details {
+        if self[id].details == 0 {
+            self.details.push(Details::default());
+            self[id].details = self.details.len() as u32;
+        }
+        let index = self[id].details as usize - 1;
+        &mut self.details[index]
+    }
+
+    /// The names that have a definition.
+    pub fn defined_names(&self) -> impl Iterator<Item = &str> {
+        let ids = (0..self.all.len() as SymbolId).filter(|&id| self[id].state != State::Undefined);
+        ids.filter_map(|id| str::from_utf8(self.name(id)).ok())
+    }
+
+    /// Roughly the bytes in use, with those of the object's copy.
+    pub fn memory(&self) -> usize {
+        2 * self.names.len() + 128 * self.all.len() + size_of::<Details>() * self.details.len()
+    }
+}
+
+impl std::ops::Index<SymbolId> for Symbols {
+    type Output = Symbol;
+
+    #[inline]
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.all[id as usize]
+    }
+}
+
+impl std::ops::IndexMut<SymbolId> for Symbols {
+    #[inline]
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.all[id as usize]
+    }
+}
