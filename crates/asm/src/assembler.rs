@@ -103,6 +103,7 @@ impl<'a> Assembler<'a> {
             other_memory: 0,
         };
         assembler.predefine_symbols();
+        assembler.name_section(0);
         assembler
     }
 
@@ -257,6 +258,7 @@ impl<'a> Assembler<'a> {
             return Err(if self.in_body() { error.with_help(help) } else { error });
         }
         let (section, offset) = self.sections.here();
+        self.symbols.forget_section(id);
         self.symbols.define(id, State::Label { section, offset });
         self.record_definition(id, DefinitionKind::Label { section, offset });
         if self.debug.describes_source {
@@ -323,6 +325,9 @@ impl<'a> Assembler<'a> {
             listing::write_instruction(&target, &parsed.instruction, fixup, encodings, &mut self.out.listing);
         }
         self.sections.current.data.extend_from_slice(bytes);
+        if let Some(fixup) = &parsed.fixup {
+            self.pad_faulty_branch(&parsed.instruction, fixup.expression);
+        }
         Ok(())
     }
 

@@ -79,9 +79,6 @@ impl Assembler<'_> {
         }
 
         let mut table = Table { indices: vec![None; self.symbols.all.len()], ..Table::default() };
-        for name in std::mem::take(&mut self.extras.file_names) {
-            table.add(Symbol { name, home: Home::Absolute, kind: elf::STT_FILE, ..Symbol::default() });
-        }
         for id in 0..self.symbols.all.len() as SymbolId {
             if self.belongs_in_table(id) {
                 self.table_index(id, &mut table);
@@ -115,6 +112,9 @@ impl Assembler<'_> {
         let (symbol, details) = (&self.symbols[id], self.symbols.details(id));
         if details.is_some_and(|details| details.verbatim.is_some()) {
             return true;
+        }
+        if symbol.state == State::Undefined && details.is_some_and(|details| details.first_value.is_some()) {
+            return false;
         }
         let hidden =
             self.symbols.is_temporary(id) && self.is_local(id) || details.is_some_and(|details| details.weak_alias);

@@ -116,7 +116,10 @@ impl Assembler<'_> {
                 ));
             }
         }
+        // The loaders of PAL and Mesa fill in these two with the scratch buffer's descriptor.
+        let is_scratch = |(id, _)| matches!(self.symbols.name(id), b"SCRATCH_RSRC_DWORD0" | b"SCRATCH_RSRC_DWORD1");
         let kind = match (value.specifier, size) {
+            (_, 4) if value.symbol.is_some_and(is_scratch) => Kind::Abs32Lo,
             (None, _) if is_branch => Kind::Rel16,
             (Some(kind), _) if kind.size() <= size => kind,
             (Some(kind), _) => return Err(fail(&format!("{} needs a field of {} bytes", kind.name(), kind.size()))),
@@ -157,15 +160,11 @@ impl Assembler<'_> {
                 return Err(self.undefined_error(id, span));
             }
         }
-        if is_branch {
-            // Until it is linked, the branch leads to itself.
-            kind.write(0, self.bytes_at(&fixup)).map_err(|cause| fail(&cause))?;
-        }
         self.relocate(&fixup, kind, value, table)
     }
 
     fn bytes_at(&mut self, fixup: &Fixup) -> &mut [u8] {
-        &mut self.sections.all[fixup.section as usize].data[fixup.offset as usize..]
+        self.sections.all[fixup.section as usize].data.get_mut(fixup.offset as usize..).unwrap_or_default()
     }
 
     fn relocate(&mut self, fixup: &Fixup, kind: Kind, value: Value, table: &mut Table) -> Outcome {
@@ -202,6 +201,15 @@ impl Assembler<'_> {
             (Some(Anchor::Section(section)), _) => (Some(table.section_symbol(section)), value.number),
             (None, _) => (None, value.number),
         };
+        let in_field = if self.header().has_addends() { 0 } else { addend };
+        // Until it is linked, a branch leads to itself.
+        if in_field != 0 || matches!(fixup.field, Field::Instruction(FixupKind::Branch)) {
+            let stored_as = match kind.size() {
+                4 => Kind::Abs32,
+                _ => kind,
+            };
+            stored_as.write(in_field, self.bytes_at(fixup)).map_err(|cause| Error::new(fixup.site.span(), cause))?;
+        }
         self.sections.all[fixup.section as usize].relocations.push(Relocation {
             offset: fixup.offset,
             kind,

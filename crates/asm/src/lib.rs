@@ -1,8 +1,9 @@
 //! The source language: symbols, expressions, macros, directives and sections.
 //!
-//! [`assemble`] reads each statement once. An AMD GPU instruction's size never depends on an address, so a label has
+//! [`assemble`] reads each statement once. An instruction's size does not depend on an address, so a label has
 //! its final offset as soon as it is seen, and only fields wait for the end. In the rare source where something read
-//! late changes what came before (the target, the wave size, a size that refers ahead), the pass is repeated.
+//! late changes what came before (the target, the wave size, a size that refers ahead, a branch that
+//! gfx10.1 needs padded), the pass is repeated.
 
 mod assembler;
 mod diagnostic;

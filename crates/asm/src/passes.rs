@@ -1,11 +1,14 @@
 //! Repeating the pass until what it assumed agrees with what it found.
 
 use crate::assembler::Assembler;
-use crate::expression::{NodeId, Term};
+use crate::expression::{Anchor, NodeId, Term};
 use crate::report::Site;
-use crate::{Assembly, Diagnostic, Options, limits};
-use gfxasm_isa::{Halves, Target};
+use crate::{Assembly, Diagnostic, Options, Product, limits};
+use gfxasm_isa::{Feature, Halves, Instruction, Target};
 use gfxasm_object::Os;
+
+/// The gfx10.1 processors go wrong on a branch with the offset 0x3f.
+const FAULTY_BRANCH_DISTANCE: i64 = 4 * 0x3f;
 
 /// What a pass takes as given.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +25,8 @@ pub enum Guess {
     Expression(Term, Site),
     /// A number, or an address in this section.
     Offset(u32, NodeId, Site),
+    /// Whether the branch that ends at this place needs an `s_nop` after it to reach this target.
+    BranchPadding((u32, u64), NodeId),
     /// Where a subsection starts.
     PartBase(usize),
 }
@@ -80,6 +85,17 @@ impl Assembler<'_> {
         })
     }
 
+    /// Follows the branch just emitted with an `s_nop` if its offset would otherwise be the faulty one.
+    pub fn pad_faulty_branch(&mut self, instruction: &Instruction, target: NodeId) {
+        let is_affected = self.target.has(Feature::Gfx10)
+            && !self.target.has(Feature::Gfx103)
+            && !matches!(self.options.product, Product::Listing { .. })
+            && (instruction.mnemonic() == "s_branch" || instruction.mnemonic().starts_with("s_cbranch"));
+        if is_affected && self.guess(Guess::BranchPadding(self.sections.here(), target)) != 0 {
+            self.sections.current.data.extend_from_slice(&crate::directives::NOP);
+        }
+    }
+
     fn better_assumptions(&mut self) -> Option<Assumptions> {
         if self.restart.is_some() || self.stopped {
             return self.restart.take();
@@ -93,8 +109,14 @@ impl Assembler<'_> {
             (target.wave32, target.wave64) = (wave32, wave64);
         }
         let bases = if self.guesses.is_empty() { Vec::new() } else { self.sections.layout().0 };
-        for guess in std::mem::take(&mut self.guesses) {
+        for (index, guess) in std::mem::take(&mut self.guesses).into_iter().enumerate() {
             found.values.push(match guess {
+                Guess::BranchPadding((section, end), node) => {
+                    let target = self.evaluate(node).ok().filter(|value| value.plus == Some(Anchor::Section(section)));
+                    let is_faulty = target.is_some_and(|target| target.number == end as i64 + FAULTY_BRANCH_DISTANCE);
+                    // Padding stays once it is there, or passes could alternate for ever.
+                    (is_faulty || self.assumed.values.get(index) == Some(&1)).into()
+                }
                 Guess::Offset(section, node, site) => {
                     let offset = self.evaluate(node).ok().and_then(|value| value.offset_in(section));
                     offset.or_else(|| self.number_at(Term::Tree(node), site)).unwrap_or(0)

@@ -52,7 +52,7 @@ pub struct Symbol {
 /// What few symbols have.
 #[derive(Default)]
 pub struct Details {
-    /// What the uses before its first assignment stand for.
+    /// What the uses before its first assignment stand for, or else the start of the section with its name.
     pub first_value: Option<NodeId>,
     pub size: Option<(Term, Site)>,
     /// Where it was last set to an expression that is not a number yet.
@@ -130,6 +130,14 @@ impl Symbols {
         self.epoch += u32::from(self[id].used_early && self[id].state == State::Undefined);
         self[id].state = state;
         self[id].listed = true;
+    }
+
+    /// A section's name stands for its start only until a symbol takes that name.
+    #[inline]
+    pub fn forget_section(&mut self, id: SymbolId) {
+        if self[id].details != 0 {
+            self.details_mut(id).first_value = None;
+        }
     }
 
     #[inline]

@@ -145,6 +145,7 @@ pub const WAVE32: usize = row("wavefront_size32");
 pub const VGPRS: usize = row("next_free_vgpr");
 /// The row of `.amdhsa_next_free_sgpr`.
 pub const SGPRS: usize = row("next_free_sgpr");
+const USER_SGPR_COUNT: usize = row("user_sgpr_count");
 const KERNARG_SIZE: usize = row("kernarg_size");
 const PRELOAD_LENGTH: usize = row("user_sgpr_kernarg_preload_length");
 const PRELOAD_OFFSET: usize = row("user_sgpr_kernarg_preload_offset");
@@ -268,7 +269,10 @@ impl Descriptor {
                 Rule::Sgprs => {
                     let extra =
                         extra_sgprs(target, on(RESERVE_VCC, true), on(RESERVE_FLAT_SCRATCH, true), may_replay(target));
-                    let count = within(required()?, 0, sgpr_limit(target, extra))? + extra;
+                    let named = within(required()?, 0, sgpr_limit(target, extra))?;
+                    // Preloaded arguments fill their registers whether or not the code names them.
+                    let filled = values[USER_SGPR_COUNT].unwrap_or(user_sgprs);
+                    let count = extra + if on(PRELOAD_LENGTH, false) { named.max(filled) } else { named };
                     granules(if target.has(Feature::SgprInitBug) { FIXED_SGPRS } else { count }, 8)
                 }
                 Rule::AccumOffset => match within(required()?, 4, 256)? {

@@ -95,6 +95,11 @@ impl Header {
         Some(widen(self, other)).filter(|&combined| combined == widen(other, self))
     }
 
+    /// Whether relocations hold their addends. If not, each is stored in the field that it applies to.
+    pub fn has_addends(&self) -> bool {
+        self.os_abi == Os::Hsa as u8
+    }
+
     fn has_settings(&self) -> bool {
         self.version() >= Some(4)
     }

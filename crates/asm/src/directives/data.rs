@@ -14,7 +14,7 @@ use gfxasm_syntax::{Cursor, Error, Number, is_name_part};
 use std::ops::Range;
 
 /// `s_nop 0`, which pads code on every processor.
-const NOP: [u8; 4] = 0xbf80_0000_u32.to_le_bytes();
+pub const NOP: [u8; 4] = 0xbf80_0000_u32.to_le_bytes();
 
 /// A number's bytes, if it fits in `size` of them as either signed or unsigned.
 pub fn to_bytes(number: i64, size: usize, span: Range<usize>) -> Result<[u8; 16], Error> {

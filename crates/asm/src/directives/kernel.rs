@@ -7,7 +7,7 @@ use crate::fixups::Field;
 use crate::reader::Reader;
 use crate::report::Site;
 use crate::strings::show;
-use crate::symbols::SymbolId;
+use crate::symbols::{State, SymbolId};
 use crate::{Definition, DefinitionKind, Position, Severity};
 use gfxasm_isa::{Feature, Target};
 use gfxasm_object::descriptor::{self, Descriptor, ENTRY_OFFSET, FIELDS, Values};
@@ -149,6 +149,7 @@ impl Assembler<'_> {
         let (defined, site) = (self.define_label(id, 0..0), self.site(0..0));
 
         let (binding, visibility) = (self.symbols[kernel].binding, self.symbols[kernel].visibility);
+        let binding = binding.or((self.symbols[kernel].state == State::Undefined).then_some(elf::STB_GLOBAL));
         let symbol = &mut self.symbols[id];
         (symbol.binding, symbol.visibility, symbol.kind) =
             (Some(binding.unwrap_or(elf::STB_LOCAL)), visibility, elf::STT_OBJECT);

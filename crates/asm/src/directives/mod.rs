@@ -10,7 +10,7 @@ mod symbols;
 mod target;
 
 pub use conditions::Conditions;
-pub use data::{to_bytes, wide_integer};
+pub use data::{NOP, to_bytes, wide_integer};
 pub use files::Includes;
 pub use kernel::Kernels;
 pub use target::RegisterCounts;
@@ -46,7 +46,6 @@ pub struct Extras {
     pub first_need_of_target: Option<Position>,
     pub code_object_version: Option<u8>,
     pub header: Option<Header>,
-    pub file_names: Vec<Vec<u8>>,
     pub significant_addresses: Option<Vec<SymbolId>>,
     pub assertions: Vec<(Term, Site, String)>,
     pub pal_registers: std::collections::BTreeMap<u32, u32>,

@@ -2,6 +2,7 @@
 
 use super::whole;
 use crate::assembler::{Assembler, Outcome};
+use crate::expression::Node;
 use crate::passes::Guess;
 use crate::sections::{Key, implied_by};
 use crate::strings::{self, show};
@@ -57,8 +58,21 @@ impl Assembler<'_> {
     fn enter_part(&mut self, section: u32, number: u32) {
         let (index, is_new) = self.sections.part(section, number);
         self.sections.enter(index);
+        if is_new {
+            self.name_section(section);
+        }
         if is_new && number != 0 {
             self.sections.current.base = self.guess(Guess::PartBase(index)) as u64;
+        }
+    }
+
+    /// Lets expressions use a section's name for its start.
+    pub fn name_section(&mut self, section: u32) {
+        let id = self.symbols.intern(&self.sections.all[section as usize].name);
+        if self.symbols[id].state == State::Undefined {
+            self.symbols.epoch += 1;
+            let start = self.trees.add(Node::Place(section, 0));
+            self.symbols.details_mut(id).first_value.get_or_insert(start);
         }
     }
 

@@ -66,9 +66,9 @@ impl Assembler<'_> {
         match symbol.state {
             State::Constant(_) | State::Variable(_) if !symbol.fixed => {}
             State::Undefined if symbol.used_early => {
-                self.symbols.details_mut(id).first_value = Some(self.trees.node_of(term))
+                self.symbols.details_mut(id).first_value = Some(self.trees.node_of(term));
             }
-            State::Undefined => {}
+            State::Undefined => self.symbols.forget_section(id),
             _ => {
                 return Err(Error::new(
                     span,
@@ -168,17 +168,18 @@ impl Assembler<'_> {
         self.set_value(alias, value, span)
     }
 
-    /// Reads `name, size, alignment`.
-    fn reservation(
-        &mut self,
-        cursor: &mut Cursor<'_>,
-        most: i64,
-        alignment: i64,
-    ) -> Result<(SymbolId, i64, u32), Error> {
-        let id = self.listed_symbol(cursor)?;
+    /// Reads `name, size, alignment`. For all but LDS the alignment is written as a power of two.
+    fn reservation(&mut self, cursor: &mut Cursor<'_>, lds: bool) -> Result<(SymbolId, i64, u32), Error> {
+        let (id, _) = self.symbol(cursor)?;
         cursor.expect(b',')?;
+        let most = if lds { self.largest_lds() } else { crate::limits::RESERVED_BYTES as i64 };
         let size = self.number_in(cursor, "the size", 0, most)?;
-        let alignment = if cursor.eat(b',') { self.number_in(cursor, "the alignment", 1, 1 << 30)? } else { alignment };
+        let alignment = match (cursor.eat(b','), lds) {
+            (true, true) => self.number_in(cursor, "the alignment", 1, 1 << 30)?,
+            (true, false) => 1 << self.number_in(cursor, "the alignment, which is a power of two here,", 0, 30)?,
+            (false, true) => 4,
+            (false, false) => 1,
+        };
         if alignment.count_ones() != 1 {
             return Err(Error::new(whole(cursor), format!("the alignment is {alignment}, and must be a power of two")));
         }
@@ -197,7 +198,7 @@ impl Assembler<'_> {
 
     /// `.comm` and `.lcomm`
     pub(super) fn common(&mut self, cursor: &mut Cursor<'_>, local: bool) -> Outcome {
-        let (id, size, alignment) = self.reservation(cursor, crate::limits::RESERVED_BYTES as i64, 1)?;
+        let (id, size, alignment) = self.reservation(cursor, false)?;
         let symbol = &mut self.symbols[id];
         if local {
             symbol.binding = Some(elf::STB_LOCAL);
@@ -216,10 +217,12 @@ impl Assembler<'_> {
 
     /// `.amdgpu_lds`
     pub(super) fn lds(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
-        let most = self.largest_lds();
-        let (id, _, alignment) = self.reservation(cursor, most, 4)?;
+        let (id, _, alignment) = self.reservation(cursor, true)?;
+        let listed = self.symbols[id].listed;
         self.symbols[id].binding.get_or_insert(elf::STB_GLOBAL);
         self.symbols.define(id, State::Common { alignment, lds: true });
+        // It enters the table only if something else names it.
+        self.symbols[id].listed = listed;
         Ok(())
     }
 

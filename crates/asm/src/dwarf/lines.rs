@@ -83,8 +83,8 @@ impl Assembler<'_> {
     pub fn file(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
         self.debug.lines.memory += cursor.text.len() + 128;
         if cursor.peek() == b'"' {
-            self.extras.file_names.push(strings::quoted_name(cursor)?.into());
-            return Ok(());
+            // LLVM makes no symbol of the name on this target.
+            return strings::raw(cursor).map(drop);
         }
         let number = small_number(cursor, "a file number or a name in quotes")?;
         let mut file = File { name: strings::quoted_name(cursor)?.into(), ..File::default() };

@@ -135,6 +135,7 @@ impl Object {
                 let (offset, kind) = (entry.r_offset.get(LE), kind_of(entry.r_type(LE))?);
                 let field = target.data.get(offset as usize..).and_then(|rest| rest.get(..kind.size()));
                 let addend = match *field.ok_or_else(|| damaged("a relocation is outside its section"))? {
+                    [a, b] => 4 * (i64::from(i16::from_le_bytes([a, b])) + 1),
                     [a, b, c, d] => i32::from_le_bytes([a, b, c, d]).into(),
                     ref field => field.try_into().map_or(0, i64::from_le_bytes),
                 };

@@ -48,7 +48,7 @@ impl Object {
             });
             table_numbers.push((!section.relocations.is_empty()).then_some(first_table + tables.len() as u32));
             if !section.relocations.is_empty() {
-                let table = relocation_table(section, &symbol_numbers);
+                let table = relocation_table(section, self.header.has_addends(), &symbol_numbers);
                 tables.push(RawSection { link: symtab, info: self.elf_section_number(index), ..table });
             }
         }
@@ -98,8 +98,8 @@ impl Object {
     }
 }
 
-fn relocation_table<'a>(section: &Section, symbol_numbers: &[u32]) -> RawSection<'a> {
-    let addends = section.kind != super::SHT_LLVM_CALL_GRAPH_PROFILE;
+fn relocation_table<'a>(section: &Section, addends: bool, symbol_numbers: &[u32]) -> RawSection<'a> {
+    let addends = addends && section.kind != super::SHT_LLVM_CALL_GRAPH_PROFILE;
     let mut data = Vec::with_capacity(section.relocations.len() * RELOCATION_SIZE as usize);
     for relocation in &section.relocations {
         let symbol = relocation.symbol.map_or(0, |symbol| symbol_numbers[symbol as usize]);
