@@ -220,10 +220,7 @@ impl<'a> Assembler<'a> {
         let digits = ahead.take_while(|byte| byte.is_ascii_digit());
         if !digits.is_empty() && ahead.eat(b':') {
             *cursor = ahead;
-            let count = self.numeric_labels.entry(digits.into()).or_default();
-            *count += 1;
-            let instance = *count;
-            let id = self.numeric_symbol(digits, instance);
+            let id = self.next_numeric_symbol(digits);
             self.echo_label(digits);
             return self.define_label(id, start..cursor.at);
         }

@@ -56,6 +56,19 @@ pub fn is_of_family(name: &[u8], family: &str) -> bool {
     name.strip_prefix(family.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
 }
 
+/// The flags and entry size of a well-known section of merged items, where the source gives only its name.
+pub fn customary_merging(name: &[u8]) -> Option<(u64, u64)> {
+    let (flags, entry_size) = match name {
+        b".debug_str" | b".debug_line_str" => (elf::SHF_STRINGS, 1),
+        b".rodata.cst4" => (0, 4),
+        b".rodata.cst8" => (0, 8),
+        b".rodata.cst16" => (0, 16),
+        b".rodata.cst32" => (0, 32),
+        _ => return None,
+    };
+    Some(((flags | elf::SHF_MERGE).into(), entry_size))
+}
+
 /// The type and flags that a name implies.
 pub fn implied_by(name: &[u8]) -> (u32, u64) {
     use elf::{SHF_ALLOC as A, SHF_EXECINSTR as X, SHF_TLS as T, SHF_WRITE as W, SHT_NOBITS, SHT_PROGBITS};
@@ -116,7 +129,8 @@ impl Sections {
 
     pub fn standard(&mut self, name: &[u8]) -> u32 {
         let (kind, flags) = implied_by(name);
-        self.named(name, kind, flags, 0)
+        let (merging, entry_size) = customary_merging(name).unwrap_or_default();
+        self.named(name, kind, flags | merging, entry_size)
     }
 
     /// A part's index, and whether it is new.

@@ -1,6 +1,8 @@
 //! `.if` and its relatives.
 
 use crate::assembler::{Assembler, Outcome, expect_end};
+use crate::expression::{Fault, Term};
+use crate::symbols::State;
 use crate::{Position, strings};
 use gfxasm_syntax::{Cursor, Error};
 use std::ops::Range;
@@ -107,7 +109,7 @@ impl Assembler<'_> {
     fn test(&mut self, test: Test, cursor: &mut Cursor<'_>) -> Result<bool, Error> {
         Ok(match test {
             Test::Number(holds) => holds(self.number(cursor)?),
-            Test::Defined(wanted) => self.symbols.is_defined(&strings::name(cursor)?) == wanted,
+            Test::Defined(wanted) => self.has_value(&strings::name(cursor)?) == wanted,
             Test::Blank(wanted) => cursor.take_while(|_| true).trim_ascii().is_empty() == wanted,
             Test::SameText(wanted) => {
                 let start = cursor.at;
@@ -127,6 +129,17 @@ impl Assembler<'_> {
                 (first == strings::raw(cursor)?) == wanted
             }
         })
+    }
+
+    /// What `.ifdef` asks. A symbol that is set to an undefined one is not defined itself.
+    fn has_value(&mut self, name: &[u8]) -> bool {
+        let Some(id) = self.symbols.find(name) else { return false };
+        match self.symbols[id].state {
+            State::Constant(_) | State::Label { .. } => true,
+            State::Variable(node) => !matches!(self.number_of(Term::Tree(node)), Err(Fault::Undefined(_))),
+            State::Undefined => self.symbols.details(id).is_some_and(|details| details.first_value.is_some()),
+            State::Common { .. } => false,
+        }
     }
 
     /// Reports the innermost `.if` that is still open at the end of the source.

@@ -6,7 +6,7 @@ use crate::dwarf::{write_sleb128, write_uleb128};
 use crate::expression::Term;
 use crate::fixups::Field;
 use crate::passes::Guess;
-use crate::{limits, strings};
+use crate::{Severity, limits, strings};
 use base64::Engine;
 use gfxasm_object::constants as elf;
 use gfxasm_object::relocation::Kind;
@@ -126,7 +126,11 @@ impl Assembler<'_> {
     fn count(&mut self, cursor: &mut Cursor<'_>) -> Result<u64, Error> {
         let (term, span) = self.term(cursor)?;
         let count = self.number_or_guess(term, span.clone());
-        u64::try_from(count).map_err(|_| Error::new(span, format!("the count is {count}, and cannot be negative")))
+        if count < 0 {
+            let warning = Error::new(span, format!("the count is {count}, so this gives nothing"));
+            self.report(Severity::Warning, warning, cursor.text);
+        }
+        Ok(count.max(0) as u64)
     }
 
     /// Reads a comma and a number of `size` bytes, if they are there.
@@ -168,6 +172,7 @@ impl Assembler<'_> {
     pub(super) fn align(&mut self, cursor: &mut Cursor<'_>, by_power: bool, size: usize) -> Outcome {
         let span = whole(cursor);
         let alignment = match by_power {
+            true if cursor.at_end() => 1,
             true => 1 << self.number_in(cursor, "the power of two", 0, 31)?,
             false => self.number_in(cursor, "the alignment", 0, 1 << 31)?.max(1) as u64,
         };

@@ -140,6 +140,7 @@ impl Assembler<'_> {
                 }
                 index
             }
+            None if !more => self.sections.standard(&key.name),
             None => {
                 let group = key.group;
                 let index = self.sections.create(key, kind, flags, attributes.entry_size);

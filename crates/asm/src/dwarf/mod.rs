@@ -8,7 +8,6 @@ use crate::Options;
 use crate::assembler::{Assembler, Outcome};
 use crate::expression::{Node, Operator, Term};
 use crate::fixups::Field;
-use gfxasm_object::constants as elf;
 
 /// Instructions are multiples of this, and so are the addresses that DWARF counts in.
 const CODE_UNIT: u64 = 4;
@@ -119,12 +118,7 @@ impl Assembler<'_> {
 
     /// The end of a debug section, which is made if need be.
     fn end_of(&mut self, name: &str) -> (u32, u64) {
-        let section = match name {
-            ".debug_line_str" => {
-                self.sections.named(name.as_bytes(), elf::SHT_PROGBITS, (elf::SHF_MERGE | elf::SHF_STRINGS).into(), 1)
-            }
-            _ => self.sections.standard(name.as_bytes()),
-        };
+        let section = self.sections.standard(name.as_bytes());
         self.in_section(section, |assembler| assembler.sections.here())
     }
 

@@ -248,7 +248,7 @@ impl Assembler<'_> {
     #[inline(never)]
     fn numeric_label(&mut self, cursor: &mut Cursor<'_>) -> Result<Term, Error> {
         let start = cursor.at;
-        let digits = cursor.take_while(|byte| byte.is_ascii_digit());
+        let digits = without_leading_zeros(cursor.take_while(|byte| byte.is_ascii_digit()));
         let forward = cursor.byte(0) == b'f';
         cursor.at += 1;
         let seen = self.numeric_labels.get(digits).copied().unwrap_or(0);
@@ -260,10 +260,23 @@ impl Assembler<'_> {
         self.specified(term, cursor)
     }
 
-    /// The symbol of one of the labels with a number. No source can spell its name.
-    pub fn numeric_symbol(&mut self, digits: &[u8], instance: u32) -> SymbolId {
+    /// The symbol for the next label with a number.
+    pub fn next_numeric_symbol(&mut self, digits: &[u8]) -> SymbolId {
+        let digits = without_leading_zeros(digits);
+        let count = self.numeric_labels.entry(digits.into()).or_default();
+        *count += 1;
+        let instance = *count;
+        self.numeric_symbol(digits, instance)
+    }
+
+    /// No source can spell its name.
+    fn numeric_symbol(&mut self, digits: &[u8], instance: u32) -> SymbolId {
         self.symbols.intern(&[b".L", digits, b"\0", itoa::Buffer::new().format(instance).as_bytes()].concat())
     }
+}
+
+fn without_leading_zeros(digits: &[u8]) -> &[u8] {
+    &digits[digits.iter().position(|&digit| digit != b'0').unwrap_or(digits.len() - 1)..]
 }
 
 #[cold]

@@ -143,7 +143,27 @@ impl<'a> Node<'a> {
 
 /// Turns the text of a block into the contents of its note, or gives all that is wrong with it.
 pub fn compile(yaml: &[u8], dialect: Dialect) -> Result<Vec<u8>, Vec<Error>> {
-    let root = yaml_read::parse(yaml, dialect).map_err(|error| vec![error])?;
+    let mut root = yaml_read::parse(yaml, dialect).map_err(|error| vec![error])?;
+    if dialect == Dialect::Pal {
+        add_pal_registers(&mut root);
+    }
     let errors = if dialect == Dialect::Hsa { schema::check(&root) } else { Vec::new() };
     if errors.is_empty() { Ok(root.to_msgpack()) } else { Err(errors) }
+}
+
+/// PAL expects a first pipeline with a map of registers, even an empty one.
+fn add_pal_registers(root: &mut Node<'_>) -> Option<()> {
+    fn value_of<'n, 'a>(map: &'n mut Node<'a>, key: &'static str, default: Node<'a>) -> Option<&'n mut Node<'a>> {
+        let (Node::Map(entries), key) = (map, Node::String(key.as_bytes().into())) else { return None };
+        let at = entries.binary_search_by(|entry| entry.key.key_order(&key));
+        if let Err(at) = at {
+            entries.insert(at, Entry { key, value: default, offset: 0 });
+        }
+        Some(&mut entries[at.unwrap_or_else(|at| at)].value)
+    }
+    let Node::Array(pipelines) = value_of(root, "amdpal.pipelines", Node::Array(Vec::new()))? else { return None };
+    if pipelines.is_empty() {
+        pipelines.push(Node::Map(Vec::new()));
+    }
+    value_of(&mut pipelines[0], ".registers", Node::Map(Vec::new())).map(drop)
 }
