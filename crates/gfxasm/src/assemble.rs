@@ -238,7 +238,11 @@ pub(crate) fn map_in_parallel<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -
 
 fn read_input(input: &Input<'_>, options: &Options) -> Assembly {
     if !Object::is_elf(input.bytes) {
-        return gfxasm_asm::assemble(input.name, input.bytes, options);
+        let mut assembly = gfxasm_asm::assemble(input.name, input.bytes, options);
+        if assembly.may_exceed_registers && !assembly.has_errors() {
+            assembly.diagnostics.extend(crate::check::overruns(input.name, input.bytes, options));
+        }
+        return assembly;
     }
     let failure = |cause: String| Assembly {
         diagnostics: vec![Diagnostic::error(format!("{}: {cause}", input.name))],

@@ -1,6 +1,7 @@
 //! Assembler, linker, disassembler and checker for AMD GPU kernels.
 
 pub mod assemble;
+pub mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

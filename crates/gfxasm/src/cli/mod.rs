@@ -1,6 +1,7 @@
 //! The command line.
 
 mod binary;
+mod check;
 pub mod files;
 pub mod report;
 mod source;
@@ -23,6 +24,9 @@ struct Arguments {
 enum Command {
     As(source::assemble::As),
     Dis(binary::dis::Dis),
+    Check(check::Check),
+    Fix(check::fix::Fix),
+    Cfg(check::cfg::Cfg),
     Info(binary::info::Info),
     Extract(binary::extract::Extract),
     /// Stand in for llvm-objdump, with its flags and output
@@ -41,6 +45,9 @@ impl Command {
         match self {
             Self::As(command) => command.run(),
             Self::Dis(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Fix(command) => command.run(),
+            Self::Cfg(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Extract(command) => command.run(),
             Self::Objdump | Self::Mc | Self::Cc => Err(Failure::usage("a stand-in's name must be the first argument")),

@@ -1,0 +1,71 @@
+//! Compiler output has no errors, and loses that when a wait or nop is deleted.
+
+use crate::{check_with, target};
+use gfxasm::assemble::Severity;
+use gfxasm::check::{Checks, check_object};
+use gfxasm::disassemble::container::CodeObject;
+use std::process::Command;
+
+pub const FAMILIES: [&str; 16] = [
+    "gfx600",
+    "gfx700",
+    "gfx803",
+    "gfx900",
+    "gfx908",
+    "gfx90a",
+    "gfx942",
+    "gfx950",
+    "gfx1010",
+    "gfx1030",
+    "gfx1100",
+    "gfx1100,+wavefrontsize64",
+    "gfx1150",
+    "gfx1201",
+    "gfx1201,+wavefrontsize64",
+    "gfx1250",
+];
+
+pub fn compile(family: &str, flags: &str) -> Vec<u8> {
+    let target = target(family);
+    let mut clang = Command::new("clang-22");
+    clang.args("-target amdgcn-amd-amdhsa -nogpulib -cl-std=CL2.0 -w -O3 -o -".split(' ').chain(flags.split(' ')));
+    clang.arg(format!("-mcpu={}", target.processor)).args(family.contains(',').then_some("-mwavefrontsize64"));
+    let output =
+        clang.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/check/kernels.cl")).output().expect("clang-22 runs");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn compiler_output_has_no_errors() {
+    for family in FAMILIES {
+        let (text, binary) = (String::from_utf8(compile(family, "-S")).unwrap(), compile(family, "-c"));
+        let object = CodeObject::parse(&binary).unwrap();
+        for report in
+            [check_with(family, &text, Checks::default()), check_object(&object, target(family), Checks::default())]
+        {
+            let error = report.findings.iter().find(|finding| finding.diagnostic.severity == Severity::Error);
+            assert!(error.is_none() && report.instructions > 1000, "{family}: {error:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn deleting_a_nop_from_compiler_output_is_found() {
+    for family in ["gfx908", "gfx90a", "gfx942", "gfx950"] {
+        let text = String::from_utf8(compile(family, "-S")).unwrap();
+        let lines: Vec<&str> = text.lines().collect();
+        let weight = |text: &str| {
+            let report = check_with(family, text, Checks::default());
+            2 * report.count(Severity::Error) + report.count(Severity::Warning)
+        };
+        let before = weight(&text);
+        let nops: Vec<usize> =
+            (0..lines.len()).filter(|&index| lines[index].starts_with("\ts_nop")).step_by(5).collect();
+        let without = |&index: &usize| [&lines[..index], &lines[index + 1..]].concat().join("\n");
+        let found = nops.iter().map(without).filter(|text| weight(text) > before).count();
+        assert!(nops.len() > 5 && found * 100 >= nops.len() * 95, "{family}: {found} of {}", nops.len());
+    }
+}
