@@ -6,6 +6,7 @@ pub mod check;
 #[doc(hidden)]
 pub mod cli;
 pub mod disassemble;
+pub mod reference;
 
 pub use gfxasm_isa as isa;
 pub use gfxasm_isa::{Instruction, Processor, Target};

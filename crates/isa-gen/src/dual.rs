@@ -14,6 +14,7 @@ pub fn recipes(x: &Resolved<'_>, y: &Resolved<'_>, model: &Model<'_>) -> Vec<Rec
         let mut tokens = [half(x, layout, ""), half(y, layout, "y")].concat();
         tokens.extend(["+constant_bus", "+wave32"].map(str::to_owned));
         tokens.extend((layout == "vopd3").then(|| "+vopd3".to_owned()));
+        tokens.extend((layout == "vopd" && x.flag("long_first") == Some(true)).then(|| "+fallback".to_owned()));
         tokens.extend((y.flag("bitop3") == Some(true)).then(|| "bitop3".to_owned()));
         Recipe { layouts: vec![layout.to_owned()], tokens, variant: layout, shows_suffix: false }
     };

@@ -19,7 +19,7 @@ pub struct Entry<'a> {
     /// The mnemonics that select it.
     pub texts: Vec<String>,
     /// Text that fits forms of different ranks takes the lowest.
-    pub rank: (usize, bool),
+    pub rank: (bool, usize),
     /// Its bits may begin a longer form, which then wins.
     pub is_prefix: bool,
     /// Its bits are a special case of another form's, and it wins.
@@ -137,7 +137,7 @@ impl<'a> Model<'a> {
             texts.extend(texts.clone().iter().map(|text| format!("{text}_{suffix}")));
         }
         let preference = self.description.preferences.iter().position(|variant| variant == recipe.variant);
-        let rank = (preference.unwrap_or(0), recipe.has_flag("+fallback") || instruction.flag("fallback") == Some(true));
+        let rank = (recipe.has_flag("+fallback") || instruction.flag("fallback") == Some(true), preference.unwrap_or(0));
         Ok(Entry { built, line: instruction.line, texts, rank, is_prefix: recipe.has_flag("+prefix"), refines: recipe.has_flag("+refines") })
     }
 }

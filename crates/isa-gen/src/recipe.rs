@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 /// The flags that steer which forms are derived. All others are rules or modifiers.
 const STEERING: &[&str] = &[
-    "e32", "e64", "sdwa", "dpp", "e64_dpp", "suffix", "to_lds", "fallback", "prefix", "refines", "strict", "lds_direct", "vopd_x", "vopd_y",
+    "e32", "e64", "sdwa", "dpp", "e64_dpp", "suffix", "to_lds", "fallback", "prefix", "refines", "strict", "long_first", "lds_direct", "vopd_x", "vopd_y",
     "vopd3_x", "vopd3_y",
 ];
 
@@ -152,8 +152,8 @@ fn summary_rules(slots: &[Slot]) -> u32 {
 /// The bits for `abs`, `neg`, `clamp` and their kin that a long vector form has no use for.
 fn reserved_bits(built: &Built, is_strict: bool) -> u64 {
     let candidates = match built.form.encoding {
+        _ if is_strict => !built.form.mask as u64,
         Encoding::Vop3 => 0xf800_0000_0000_8700,
-        Encoding::Vop3p if is_strict => 0xf800_0000_0000_ff00,
         // Older tools left the idle bits of `op_sel_hi` clear.
         Encoding::Vop3p if built.form.words < 4 => 0xe000_0000_0000_bf00,
         _ => 0,

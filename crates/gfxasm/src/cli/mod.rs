@@ -3,6 +3,7 @@
 mod binary;
 mod check;
 pub mod files;
+mod isa;
 pub mod report;
 mod source;
 
@@ -29,6 +30,7 @@ enum Command {
     Cfg(check::cfg::Cfg),
     Info(binary::info::Info),
     Extract(binary::extract::Extract),
+    Isa(isa::Isa),
     /// Stand in for llvm-objdump, with its flags and output
     #[command(disable_help_flag = true)]
     Objdump,
@@ -51,6 +53,8 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Extract(command) => command.run(),
             Self::Objdump | Self::Mc | Self::Cc => Err(Failure::usage("a stand-in's name must be the first argument")),
+            Self::Isa(command) => command.run(),
+            Self::Objdump | Self::Mc => Err(Failure::usage("a stand-in's name must be the first argument")),
         }
     }
 }

@@ -51,7 +51,8 @@ impl Parser<'_, '_> {
     /// Reads a name from a table or else an expression, and says whether it was a name.
     fn name_or_number(&mut self, table: Table, greatest: u32, what: &str) -> Result<(u32, bool), Error> {
         let name = self.cursor.clone().name();
-        if name.is_empty() || self.scope.is_defined(name) {
+        let is_listed = || Word::find(name).is_some_and(|word| word.entries(table, self.target.processor).next().is_some());
+        if name.is_empty() || self.scope.is_defined(name) && !is_listed() {
             return Ok((self.integer_in(0..=greatest, what)?, false));
         }
         Ok((self.name_in(table, what)?, true))
