@@ -81,8 +81,6 @@ named_enum! {
         BusM0,
         /// Its second source selects a lane, and may be `m0` at no cost.
         LaneSelect,
-        /// Its result may not overlap a source.
-        DistinctDst,
         /// Its accumulator is its result's registers, or does not touch them.
         WholeAccumulator,
         /// It exists only in wave32.

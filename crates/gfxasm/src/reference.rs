@@ -9,7 +9,7 @@
 mod diagram;
 mod fields;
 
-use gfxasm_isa::{Access, FormId, Instruction, Mnemonic, Modifier, Operand, Processor, Target, Word, decode, encoded_length};
+use gfxasm_isa::{Access, Extension, FormId, Instruction, Mnemonic, Modifier, Operand, Processor, Target, Word, decode, encoded_length};
 use gfxasm_syntax::{Names, describe_modifier, describe_slot, print, print_register, processor_list, unknown_mnemonic};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,10 +34,15 @@ pub fn mnemonics(processor: Processor) -> BTreeSet<&'static str> {
     processor.forms().flat_map(|form| [Some(form.name()), form.second()]).flatten().map(Word::text).collect()
 }
 
+fn has(processor: Processor, mnemonic: Word) -> bool {
+    let is_second = || processor.forms().any(|form| form.second() == Some(mnemonic));
+    Mnemonic::of(processor, mnemonic).is_some() || mnemonic.text().starts_with("v_dual") && is_second()
+}
+
 /// The newest processor that has a mnemonic.
 pub fn newest_with(name: &str) -> Option<Processor> {
-    let name = name.to_ascii_lowercase();
-    Processor::all().filter(|processor| !processor.is_generic() && Mnemonic::find(*processor, name.as_bytes()).is_some()).last()
+    let word = Word::find(name.to_ascii_lowercase().as_bytes())?;
+    Processor::all().filter(|processor| !processor.is_generic() && has(*processor, word)).last()
 }
 
 /// The page of one instruction: its processors, its other names, and each form's operands, effects and bits.
@@ -48,12 +53,17 @@ pub fn instruction(target: &Target, name: &str) -> Result<String, gfxasm_syntax:
         Some(mnemonic) => mnemonic.forms().collect(),
         None => processor.forms().filter(|form| form.second().is_some_and(|second| second.text() == name)).collect(),
     };
-    // A dual issue has a form for each partner, and DPP8 one for each value of `fi`.
-    forms.dedup_by_key(|form| (form.record().words, form.spelling(), form.record().extension, form.second().is_some().then_some(0).unwrap_or(form.slots().len())));
-    let word = forms.first().ok_or_else(unknown)?.name();
+    // A dual issue has a form for each partner, and DPP8 one for each value of `fi`. One of each kind is enough.
+    forms.dedup_by_key(|form| match form.record().extension {
+        _ if form.second().is_some() => (form.record().words, None),
+        Extension::Dpp8 => (form.record().words, None),
+        _ => (0, Some(*form)),
+    });
+    let first = forms.first().ok_or_else(unknown)?;
+    let word = first.second().filter(|second| second.text() == name).unwrap_or(first.name());
     let mut page = format!("{} on {processor}\n", word.text());
     for spelling in [word].into_iter().chain(word.other_spellings()) {
-        page += &format!("  {:<28} {}\n", spelling.text(), processor_list(|other| Mnemonic::of(other, spelling).is_some()));
+        page += &format!("  {:<28} {}\n", spelling.text(), processor_list(|other| has(other, spelling)));
     }
     let examples = forms.into_iter().filter_map(|form| form.sample(target, &mut |_| 0));
     Ok(examples.fold(page, |page, example| page + "\n" + &form(&example)))

@@ -16,6 +16,8 @@ use std::rc::Rc;
 pub struct Entry<'a> {
     pub built: Built,
     pub line: &'a Line,
+    /// The places of its shape and groups.
+    pub shapes: Vec<String>,
     /// The mnemonics that select it.
     pub texts: Vec<String>,
     /// Text that fits forms of different ranks takes the lowest.
@@ -138,6 +140,6 @@ impl<'a> Model<'a> {
         }
         let preference = self.description.preferences.iter().position(|variant| variant == recipe.variant);
         let rank = (recipe.has_flag("+fallback") || instruction.flag("fallback") == Some(true), preference.unwrap_or(0));
-        Ok(Entry { built, line: instruction.line, texts, rank, is_prefix: recipe.has_flag("+prefix"), refines: recipe.has_flag("+refines") })
+        Ok(Entry { built, line: instruction.line, shapes: recipe.places(), texts, rank, is_prefix: recipe.has_flag("+prefix"), refines: recipe.has_flag("+refines") })
     }
 }

@@ -112,7 +112,7 @@ pub fn slot(token: &str, setting: &Setting<'_>) -> Result<Slot, String> {
     let role = role_of(name);
     let written = matches!(role, Role::Dst | Role::CarryOut);
     let mut slot = Slot {
-        role: if ty.kind == Kind::Value || ty.kind == Kind::Vcc || role != Role::Data { role } else { Role::Immediate },
+        role,
         access: ty.access.or(field_access).unwrap_or(if written { Access::Write } else { Access::Read }),
         kind: ty.kind,
         value_type: ty.value_type,
@@ -141,7 +141,9 @@ pub fn slot(token: &str, setting: &Setting<'_>) -> Result<Slot, String> {
         place_registers(&mut slot, name, &ty, layout);
     }
     ty.attributes.iter().try_for_each(|attribute| apply(&mut slot, attribute))?;
-    if slot.width != Width::Fixed && slot.off == Off::Never {
+    let can_vanish = matches!(slot.width, Width::BufferAddress | Width::ImagePart | Width::ImageRest)
+        || slot.width == Width::FlatAddress && slot.count[0] == 1;
+    if can_vanish {
         slot.off = Off::Width;
     }
     Ok(slot)

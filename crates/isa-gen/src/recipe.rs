@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 /// The flags that steer which forms are derived. All others are rules or modifiers.
 const STEERING: &[&str] = &[
-    "e32", "e64", "sdwa", "dpp", "e64_dpp", "suffix", "to_lds", "fallback", "prefix", "refines", "strict", "long_first", "lds_direct", "vopd_x", "vopd_y",
+    "e32", "e64", "sdwa", "dpp", "e64_dpp", "suffix", "to_lds", "fallback", "prefix", "refines", "strict", "long_first", "wide_lanes", "lds_direct", "vopd_x", "vopd_y",
     "vopd3_x", "vopd3_y",
 ];
 
@@ -43,6 +43,11 @@ impl Recipe {
         Some(self.variant).filter(|variant| variant.starts_with(['e', 's', 'd']))
     }
 
+    /// The places of the shapes and groups that it was made from.
+    pub fn places(&self) -> Vec<String> {
+        self.tokens.iter().filter_map(|token| Some(token.strip_prefix('#')?.to_owned())).collect()
+    }
+
     pub fn has_flag(&self, flag: &str) -> bool {
         self.tokens.iter().any(|token| token == flag)
     }
@@ -66,7 +71,7 @@ impl Recipe {
         let lds_direct = flags.get("lds_direct").map_or(lds_direct, |flag| flag.starts_with('+'));
         let setting = Setting { layout: &layout, processor: model.processor, lds_direct };
         let mut pattern = layout.pattern;
-        for token in self.tokens.iter().map(String::as_str).filter(|token| !is_flag(token)) {
+        for token in self.tokens.iter().map(String::as_str).filter(|token| !is_flag(token) && !token.starts_with('#')) {
             if token.starts_with(|c: char| c.is_ascii_digit()) {
                 pattern.set_bits(token)?;
             } else if is_operand(token) {

@@ -5,6 +5,7 @@ use crate::source::{Line, expand_braces};
 use std::collections::HashMap;
 
 /// The `shape` and `group` lines that hold for one processor. Lines with one name are alternatives.
+/// Each line's tokens end in `#` and its place, so that a failed proof can name it.
 pub struct Shapes<'a> {
     alternatives: HashMap<(&'a str, String), Vec<Vec<String>>>,
 }
@@ -13,7 +14,8 @@ impl<'a> Shapes<'a> {
     pub fn new(lines: &[&'a Line], processor: &Processor) -> Self {
         let mut alternatives: HashMap<_, Vec<_>> = HashMap::new();
         for line in lines.iter().filter(|line| processor.meets(&line.words[2])) {
-            let tokens: Vec<String> = line.words[3..].iter().flat_map(|word| expand_braces(word)).collect();
+            let mut tokens: Vec<String> = line.words[3..].iter().flat_map(|word| expand_braces(word)).collect();
+            tokens.push(format!("#{}", line.place));
             for name in expand_braces(&line.words[1]) {
                 alternatives.entry((&line.words[0][..], name)).or_default().push(tokens.clone());
             }

@@ -75,7 +75,7 @@ impl Vector<'_> {
             Recipe { layouts: vec![layout.to_owned()], tokens, variant, shows_suffix }
         };
         let for_dpp = |mut base: Recipe| {
-            base.tokens.extend(is_wide.then(|| "+wide_dpp".to_owned()));
+            base.tokens.extend((wants("wide_lanes", is_wide) && meets("wide_dpp")).then(|| "+wide_dpp".to_owned()));
             with_dpp(&base, self.model)
         };
         let mut recipes = Vec::new();
@@ -152,6 +152,8 @@ impl Vector<'_> {
         ];
         let mut tokens = self.short_operands(true);
         tokens.extend(has_result.then(|| "dst_sel~6".to_owned()));
+        // An accumulator is read whole, so it must be written whole.
+        tokens.extend((self.accumulates() && self.model.processor.meets("!gfx9")).then(|| "dst_sel=6".to_owned()));
         // A line's flags describe the long form, so these are marked as settled.
         tokens.extend(modifiers.iter().filter(|(_, wanted)| *wanted).map(|(name, _)| format!("!{name}")));
         Ok(tokens)

@@ -48,7 +48,7 @@ impl Encoder<'_> {
 
     /// Returns whether `neg` and `abs` have no bits, and must act on a constant's value.
     fn source_modifiers(&mut self, slot: &Slot, argument: &Argument) -> Result<bool, Cause> {
-        let is_short = matches!(self.form.encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc | Encoding::Vopd);
+        let is_short = matches!(self.form.encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc);
         // An integer for a double may be only its high half, so it takes a form that has the bits.
         let is_number = matches!((argument.value, slot.value_type.bits()), (Given::Integer(_), ..64) | (Given::Float(_), _));
         if is_short && is_number && slot.neg == 0 && slot.value_type.is_float() && !argument.sign_extend {

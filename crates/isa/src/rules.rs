@@ -63,6 +63,10 @@ pub(crate) fn check(instruction: &Instruction) -> Verdict {
     match form.encoding {
         Encoding::Vopd => dual_issue(instruction),
         Encoding::Image => image(instruction),
+        Encoding::Export if instruction.is_set(Modifier::Compr) => {
+            let enabled = instruction.bits().word(0);
+            demand(enabled & 5 == enabled >> 1 & 5, "with compr each register, or off, is written twice, as in v0, v0, off, off")
+        }
         Encoding::Mubuf | Encoding::Mtbuf if instruction.is_set(Modifier::Addr64) => demand(
             !instruction.is_set(Modifier::Offen) && !instruction.is_set(Modifier::Idxen),
             "addr64 cannot go with offen or idxen",
@@ -74,11 +78,6 @@ pub(crate) fn check(instruction: &Instruction) -> Verdict {
             instruction.modifier(Modifier::DppCtrl).is_some_and(|control| control >> 4 == 0x15),
             "DPP on 64-bit operands takes only row_newbcast, which gfx125x calls row_share",
         ),
-        _ if form.has(Rule::DistinctDst) => {
-            let result = instruction.register(Role::Dst);
-            let mut sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().filter_map(|role| instruction.register(role));
-            demand(!sources.any(|source| result.is_some_and(|r| r.overlaps(source))), "the result may not overlap a source")
-        }
         _ if form.has(Rule::WholeAccumulator) => match (instruction.register(Role::Dst), instruction.register(Role::Src2)) {
             (Some(result), Some(sum)) => demand(
                 result.count <= 4 || result == sum || !result.overlaps(sum),
@@ -111,6 +110,8 @@ fn scaled_offset(instruction: &Instruction) -> Verdict {
 
 fn image(instruction: &Instruction) -> Verdict {
     let (form, Some(mask)) = (instruction.form(), instruction.modifier(Modifier::Dmask)) else { return Ok(()) };
+    let listed = instruction.slots().filter(|(slot, _)| slot.listed).map(|(slot, _)| instruction.width(slot)).sum::<u8>();
+    demand(listed == 0 || listed == instruction.address_words(), "the address needs more registers for this instruction, dim and a16")?;
     if form.has(Rule::Atomic) {
         demand([1, 3, 15].contains(&mask), "an atomic's dmask must be 0x1, 0x3 or 0xf")?;
         let (least, most) = if form.has(Rule::CompareSwap) { (2, 5) } else { (1, 3) };

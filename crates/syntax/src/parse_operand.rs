@@ -16,7 +16,9 @@ impl Parser<'_, '_> {
         } else if is_name_start(self.cursor.byte(0)) {
             let name = self.cursor.name();
             let word = Word::find(name);
-            if let Some(register) = word.map_or(Ok(None), |word| self.named_register(word, start))? {
+            // `scc` is also a cache policy, where no comma comes before it.
+            let is_policy = name == b"scc" && !self.cursor.text[..start].trim_ascii_end().ends_with(b",") && self.operands.len() > 1;
+            if let Some(register) = word.filter(|_| !is_policy).map_or(Ok(None), |word| self.named_register(word, start))? {
                 register.into()
             } else if name == b"off" {
                 Given::Off.into()

@@ -178,7 +178,7 @@ impl Printer<'_> {
             true => (as_inline.is_some() || is_short_double || value <= i32::MAX as u64).then_some(Forced::Literal64),
             false => as_inline.and(Some(Forced::Literal)).filter(|_| slot.kind == Kind::Value),
         };
-        let wrapper = self.forced.or(needed).map(|forced| match forced {
+        let wrapper = self.forced.filter(|_| slot.kind == Kind::Value || as_inline.is_none()).or(needed).map(|forced| match forced {
             Forced::Literal => "lit(",
             Forced::Literal32 => "lit32(",
             Forced::Literal64 => "lit64(",

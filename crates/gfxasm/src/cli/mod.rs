@@ -54,7 +54,6 @@ impl Command {
             Self::Extract(command) => command.run(),
             Self::Objdump | Self::Mc | Self::Cc => Err(Failure::usage("a stand-in's name must be the first argument")),
             Self::Isa(command) => command.run(),
-            Self::Objdump | Self::Mc => Err(Failure::usage("a stand-in's name must be the first argument")),
         }
     }
 }
