@@ -9,7 +9,10 @@
 mod diagram;
 mod fields;
 
-use gfxasm_isa::{Access, Extension, FormId, Instruction, Mnemonic, Modifier, Operand, Processor, Target, Word, decode, encoded_length};
+use gfxasm_isa::{
+    Access, Extension, FormId, Instruction, Mnemonic, Modifier, Operand, Processor, Target, Word, decode,
+    encoded_length,
+};
 use gfxasm_syntax::{Names, describe_modifier, describe_slot, print, print_register, processor_list, unknown_mnemonic};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -97,7 +100,10 @@ fn effects(instruction: &Instruction) -> String {
         ("counters", effects.counters().iter().map(snake_case).collect()),
         ("flags", effects.flags().map(snake_case).collect()),
     ];
-    rows.into_iter().filter(|(_, items)| !items.is_empty()).map(|(name, items)| format!("  {name:<15} {}\n", items.join(", "))).collect()
+    rows.into_iter()
+        .filter(|(_, items)| !items.is_empty())
+        .map(|(name, items)| format!("  {name:<15} {}\n", items.join(", ")))
+        .collect()
 }
 
 /// Explains machine code field by field.
@@ -105,7 +111,8 @@ pub fn explain(target: &Target, mut code: &[u8]) -> String {
     let mut pages = Vec::new();
     while !code.is_empty() {
         let (bytes, rest) = code.split_at(encoded_length(target, code).min(code.len()));
-        let words: Vec<String> = bytes.as_chunks().0.iter().map(|word| format!("{:08X}", u32::from_le_bytes(*word))).collect();
+        let words: Vec<String> =
+            bytes.as_chunks().0.iter().map(|word| format!("{:08X}", u32::from_le_bytes(*word))).collect();
         let meaning = match decode(target, bytes) {
             Ok(instruction) => explain_instruction(&instruction),
             Err(gfxasm_isa::DecodeError::Truncated) => "the instruction needs more words\n".to_owned(),
@@ -127,9 +134,17 @@ pub fn explain_instruction(instruction: &Instruction) -> String {
             Some(Operand::Off) => "off".to_owned(),
             _ => String::new(),
         };
-        format!("  {:<15} {:<18} {:<#10x} {meaning}", field.name, field.place(), field.value(instruction)).trim_end().to_owned() + "\n"
+        format!("  {:<15} {:<18} {:<#10x} {meaning}", field.name, field.place(), field.value(instruction))
+            .trim_end()
+            .to_owned()
+            + "\n"
     };
-    format!("{}\n{}{}", text_of(instruction), fields::of(instruction).into_iter().map(row).collect::<String>(), effects(instruction))
+    format!(
+        "{}\n{}{}",
+        text_of(instruction),
+        fields::of(instruction).into_iter().map(row).collect::<String>(),
+        effects(instruction)
+    )
 }
 
 /// The instructions that only one of two processors has, and those that they spell differently.
@@ -139,8 +154,12 @@ pub fn difference(from: Processor, to: Processor) -> String {
         let spellings = Word::find(name.as_bytes()).into_iter().flat_map(Word::other_spellings);
         spellings.map(Word::text).find(|other| new.contains(other) && !old.contains(other))
     };
-    let renamed: BTreeMap<&str, &str> = old.difference(&new).filter_map(|name| Some((*name, renamed_to(name)?))).collect();
+    let renamed: BTreeMap<&str, &str> =
+        old.difference(&new).filter_map(|name| Some((*name, renamed_to(name)?))).collect();
     let removed = old.difference(&new).filter(|name| !renamed.contains_key(*name)).map(|name| format!("- {name}\n"));
-    let added = new.difference(&old).filter(|name| !renamed.values().any(|other| other == *name)).map(|name| format!("+ {name}\n"));
+    let added = new
+        .difference(&old)
+        .filter(|name| !renamed.values().any(|other| other == *name))
+        .map(|name| format!("+ {name}\n"));
     removed.chain(added).chain(renamed.iter().map(|(old, new)| format!("= {old} -> {new}\n"))).collect()
 }

@@ -52,7 +52,11 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
     let declared: Vec<ModifierSlot> = description.modifiers.by_name.values().copied().collect();
     [
         processors(description, models),
-        enumeration("Modifier", "A setting that follows the operands.", description.modifiers.by_name.keys().map(|n| &n[..])),
+        enumeration(
+            "Modifier",
+            "A setting that follows the operands.",
+            description.modifiers.by_name.keys().map(|n| &n[..]),
+        ),
         enumeration("Table", "A set of words that stand for numbers.", description.tables.iter().map(|n| &n[..])),
         table("DECLARED_MODIFIERS", "ModifierSlot", &declared),
         forms(tables, &numbers),
@@ -116,13 +120,15 @@ fn words(description: &Description<'_>, tables: &Tables, numbers: &BTreeMap<&str
         alias: name.alias,
     };
     fn span_of<T, K: Ord>(sorted: &[T], key: K, of: impl Fn(&T) -> K) -> Span {
-        let (start, end) = (sorted.partition_point(|entry| of(entry) < key), sorted.partition_point(|entry| of(entry) <= key));
+        let (start, end) =
+            (sorted.partition_point(|entry| of(entry) < key), sorted.partition_point(|entry| of(entry) <= key));
         Span { start: start as u32, length: (end - start) as u16 }
     }
     let mut by_word: Vec<Meaning> = tables.names.iter().map(meaning).collect();
     by_word.sort_by_key(|meaning| meaning.word);
     let by_table: Vec<Meaning> = description.names.iter().map(meaning).collect();
-    let table_spans: Vec<Span> = (0..description.tables.len() as u8).map(|t| span_of(&by_table, t, |m| m.table)).collect();
+    let table_spans: Vec<Span> =
+        (0..description.tables.len() as u8).map(|t| span_of(&by_table, t, |m| m.table)).collect();
 
     let (mut letters, mut words) = (String::new(), Vec::new());
     let mut buckets = vec![0u16; (numbers.len() * 3).next_power_of_two()];

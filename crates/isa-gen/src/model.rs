@@ -96,7 +96,8 @@ impl<'a> Model<'a> {
             }
         }
         for Built { form, name, second, .. } in entries.iter_mut().map(|entry| &mut entry.built) {
-            let of = |name| self.description.effects.of(name, form.encoding, |condition| self.processor.meets(condition));
+            let of =
+                |name| self.description.effects.of(name, form.encoding, |condition| self.processor.meets(condition));
             form.effects = of(name) | if second.is_empty() { 0 } else { of(second) };
         }
         Ok(entries)
@@ -139,7 +140,16 @@ impl<'a> Model<'a> {
             texts.extend(texts.clone().iter().map(|text| format!("{text}_{suffix}")));
         }
         let preference = self.description.preferences.iter().position(|variant| variant == recipe.variant);
-        let rank = (recipe.has_flag("+fallback") || instruction.flag("fallback") == Some(true), preference.unwrap_or(0));
-        Ok(Entry { built, line: instruction.line, shapes: recipe.places(), texts, rank, is_prefix: recipe.has_flag("+prefix"), refines: recipe.has_flag("+refines") })
+        let rank =
+            (recipe.has_flag("+fallback") || instruction.flag("fallback") == Some(true), preference.unwrap_or(0));
+        Ok(Entry {
+            built,
+            line: instruction.line,
+            shapes: recipe.places(),
+            texts,
+            rank,
+            is_prefix: recipe.has_flag("+prefix"),
+            refines: recipe.has_flag("+refines"),
+        })
     }
 }

@@ -8,7 +8,9 @@ use gfxasm_form::{Bits, Classes, Field, Kind, ModifierSlot, Off, Rule, Slot, Wid
 use std::collections::BTreeMap;
 
 fn refuse(a: &Entry<'_>, b: &Entry<'_>, what: &str, processor: &Processor) -> Error {
-    let message = |entry: &Entry<'_>| entry.line.error(format!("{}, shaped by [{}]", entry.built.spelling, entry.shapes.join(", ")));
+    let message = |entry: &Entry<'_>| {
+        entry.line.error(format!("{}, shaped by [{}]", entry.built.spelling, entry.shapes.join(", ")))
+    };
     Error(format!("on {}, two forms {what}:\n{}\n{}", processor.name, message(a), message(b)))
 }
 

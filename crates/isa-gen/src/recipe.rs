@@ -6,13 +6,31 @@ use crate::model::Model;
 use crate::modifiers::Modifiers;
 use crate::operand::{self, Setting};
 use crate::source::number;
-use gfxasm_form::{Classes, Encoding, Extension, Form, Kind, ModifierSlot, Off, Presence, Rule, Slot, Span, Width, code};
+use gfxasm_form::{
+    Classes, Encoding, Extension, Form, Kind, ModifierSlot, Off, Presence, Rule, Slot, Span, Width, code,
+};
 use std::collections::BTreeMap;
 
 /// The flags that steer which forms are derived. All others are rules or modifiers.
 const STEERING: &[&str] = &[
-    "e32", "e64", "sdwa", "dpp", "e64_dpp", "suffix", "to_lds", "fallback", "prefix", "refines", "strict", "long_first", "wide_lanes", "lds_direct", "vopd_x", "vopd_y",
-    "vopd3_x", "vopd3_y",
+    "e32",
+    "e64",
+    "sdwa",
+    "dpp",
+    "e64_dpp",
+    "suffix",
+    "to_lds",
+    "fallback",
+    "prefix",
+    "refines",
+    "strict",
+    "long_first",
+    "wide_lanes",
+    "lds_direct",
+    "vopd_x",
+    "vopd_y",
+    "vopd3_x",
+    "vopd3_y",
 ];
 
 /// One form, as text.
@@ -164,6 +182,7 @@ fn reserved_bits(built: &Built, is_strict: bool) -> u64 {
         _ => 0,
     };
     let fields = built.slots.iter().map(|slot| &slot.field).chain(built.modifiers.iter().map(|slot| &slot.field));
-    let used = fields.flat_map(|field| field.positions()).chain(built.slots.iter().flat_map(|slot| [slot.neg, slot.abs]));
+    let used =
+        fields.flat_map(|field| field.positions()).chain(built.slots.iter().flat_map(|slot| [slot.neg, slot.abs]));
     used.fold(candidates, |reserved, at| reserved & !1u64.unbounded_shl(at.into()))
 }

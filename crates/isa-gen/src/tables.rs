@@ -31,7 +31,8 @@ impl Tables {
             let mut entries = Model::new(description, processor)?.entries()?;
             entries.sort_by_key(|entry| entry.rank);
             proof::check_text(&entries, processor)?;
-            let mut numbered: Vec<(u16, &Entry<'_>)> = entries.iter().map(|e| (tables.forms.number(&e.built), e)).collect();
+            let mut numbered: Vec<(u16, &Entry<'_>)> =
+                entries.iter().map(|e| (tables.forms.number(&e.built), e)).collect();
             let mut candidates: BTreeMap<&String, Vec<u16>> = BTreeMap::new();
             for (number, entry) in &numbered {
                 entry.texts.iter().for_each(|text| candidates.entry(text).or_default().push(*number));
@@ -56,8 +57,10 @@ impl Tables {
     /// A modifier is written as its name, or as one of the names of its choices.
     fn add_modifiers(&mut self, description: &Description<'_>) {
         for (name, slot) in &description.modifiers.by_name {
-            let choices = description.names.iter().filter(|choice| choice.table == description.tables[usize::from(slot.table)]);
-            let mut texts: Vec<&String> = if slot.style == Style::Choice { choices.map(|c| &c.text).collect() } else { vec![name] };
+            let choices =
+                description.names.iter().filter(|choice| choice.table == description.tables[usize::from(slot.table)]);
+            let mut texts: Vec<&String> =
+                if slot.style == Style::Choice { choices.map(|c| &c.text).collect() } else { vec![name] };
             texts.sort();
             texts.dedup();
             self.names.extend(texts.into_iter().map(|text| Name {

@@ -81,7 +81,12 @@ fn length_doubts(entry: &Entry<'_>, usual_words: u8) -> u8 {
     let announces = |index: usize, (at, width): (u8, u8)| {
         !form.mask >> at & ((1 << width) - 1) == 0 && FormatLength::doubts_of(form.value as u64) >> index & 1 != 0
     };
-    entry.built.slots.iter().map(of_slot).fold(if form.words == usual_words { 0 } else { field(&announces) }, |all, more| all | more)
+    entry
+        .built
+        .slots
+        .iter()
+        .map(of_slot)
+        .fold(if form.words == usual_words { 0 } else { field(&announces) }, |all, more| all | more)
 }
 
 /// For each value of a run of bits, the forms that can have it.

@@ -84,7 +84,9 @@ impl Vector<'_> {
             if wants("dpp", moves_lanes && (!is_compare || meets("gfx11") && !is_wide)) {
                 recipes.extend(for_dpp(short.clone())?);
             }
-            if self.model.has_layout("sdwa") && wants("sdwa", is_ordinary && !is_wide && !(self.accumulates() && meets("gfx9"))) {
+            if self.model.has_layout("sdwa")
+                && wants("sdwa", is_ordinary && !is_wide && !(self.accumulates() && meets("gfx9")))
+            {
                 let mut sdwa = recipe(shape, "sdwa", self.sdwa_tokens()?);
                 sdwa.layouts.push("sdwa".to_owned());
                 recipes.push(Recipe { shows_suffix: !is_compare || meets("gfx9"), ..sdwa });
@@ -129,7 +131,9 @@ impl Vector<'_> {
         let mut fields = ["src0", "src1"].into_iter();
         for (index, source) in self.sources.iter().enumerate() {
             tokens.push(match source.ty.kind {
-                _ if source.is_mask() && (self.results.len() == 1 || implies_carry) => "?src2:vcc.as_carry_in".to_owned(),
+                _ if source.is_mask() && (self.results.len() == 1 || implies_carry) => {
+                    "?src2:vcc.as_carry_in".to_owned()
+                }
                 _ if source.is_mask() => "src2:vcc.as_carry_in".to_owned(),
                 Kind::Literal => format!("src{index}:{}", source.text),
                 _ => format!("{}:{}.as_src{index}", fields.next().unwrap_or("src2"), source.text),
@@ -196,7 +200,9 @@ impl Vector<'_> {
         let sources = self.sources.iter().filter(|source| !source.is_mask()).count();
         let mut bits = vec![format!("{}:11", 10 + sources.clamp(1, 3))];
         // An accumulator is the third source too. A compare's result has an element, but no bit.
-        bits.extend((self.accumulates() && sources == 2).then(|| if processor.meets("gfx11") { "14" } else { "13" }.to_owned()));
+        bits.extend(
+            (self.accumulates() && sources == 2).then(|| if processor.meets("gfx11") { "14" } else { "13" }.to_owned()),
+        );
         let has_result = self.results.first().is_some_and(|result| self.names(result));
         bits.extend(has_result.then(|| if shape == "vopc" { "_" } else { "14" }.to_owned()));
         let has_halves = self.operands().any(|operand| operand.ty.value_type.bits() == 16);

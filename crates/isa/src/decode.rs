@@ -37,7 +37,11 @@ pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> 
 pub fn encoded_length(target: &Target, code: &[u8]) -> usize {
     let head = code.first_chunk().map_or_else(|| load(code).low() as u64, |head| u64::from_le_bytes(*head));
     let format = format_length(target, head as u32);
-    4 * usize::from(if format.doubts & FormatLength::doubts_of(head) == 0 { format.words } else { form_length(target, code) })
+    4 * usize::from(if format.doubts & FormatLength::doubts_of(head) == 0 {
+        format.words
+    } else {
+        form_length(target, code)
+    })
 }
 
 #[inline]
@@ -100,13 +104,16 @@ fn unknown_length(target: &Target, bits: &Bits) -> u8 {
         code::LITERAL64 if target.has(crate::Feature::Gfx125) => 2,
         _ => 0,
     };
-    let is_long_vector = target.has(crate::Feature::Gfx10) && [0b110101, 0b110011].contains(&(word >> 26)) && words == 2;
+    let is_long_vector =
+        target.has(crate::Feature::Gfx10) && [0b110101, 0b110011].contains(&(word >> 26)) && words == 2;
     words
         + match word >> 23 {
             0..0x100 => extra(source(word, 0, 9)),
             0x17d => extra(source(word, 0, 8)),
             0x100..0x160 | 0x17e => extra(source(word, 0, 8)).max(extra(source(word, 8, 8))),
-            _ if is_long_vector => [0, 9, 18].map(|at| extra(source(bits.word(1), at, 9))).into_iter().fold(0, u8::max).min(1),
+            _ if is_long_vector => {
+                [0, 9, 18].map(|at| extra(source(bits.word(1), at, 9))).into_iter().fold(0, u8::max).min(1)
+            }
             _ => 0,
         }
 }

@@ -40,7 +40,8 @@ impl Draft {
             return Err(Cause::Range(least, greatest));
         }
         let ones = ((1u64 << field.width()) - 1) as u32;
-        self.write(field, value as u32 & ones).map_err(|cause| if cause == Cause::Class { Cause::ModifierValue } else { cause })
+        self.write(field, value as u32 & ones)
+            .map_err(|cause| if cause == Cause::Class { Cause::ModifierValue } else { cause })
     }
 
     #[inline]

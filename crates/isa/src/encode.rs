@@ -3,8 +3,8 @@
 use crate::draft::Draft;
 use crate::rules::{self, Bus};
 use crate::{
-    Argument, Cause, Culprit, Spelling, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
-    ModifierValue, RegisterFile, Table, Target, Word,
+    Argument, Cause, Culprit, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
+    ModifierValue, RegisterFile, Spelling, Table, Target, Word,
 };
 use gfxasm_form::{Form, ModifierSlot, Rule, Slot, Style, Width, written_slots};
 
@@ -138,7 +138,9 @@ impl<'a> Encoder<'a> {
         self.step(Culprit::Whole);
         self.bus.check(self.target, self.form)?;
         if self.wants_bypass.is_some_and(|bypass| bypass != (instruction.modifier(Modifier::Scope) == Some(3))) {
-            return Err(Cause::Rule("with scope:SCOPE_SYS, and only then, this hint is TH_LOAD_BYPASS or TH_STORE_BYPASS"));
+            return Err(Cause::Rule(
+                "with scope:SCOPE_SYS, and only then, this hint is TH_LOAD_BYPASS or TH_STORE_BYPASS",
+            ));
         }
         rules::check(&instruction).map_err(Cause::Rule)?;
         Ok(instruction)
@@ -174,7 +176,9 @@ impl<'a> Encoder<'a> {
     /// LLVM reads an instruction whose 16-bit registers are all plain as if halves were off.
     fn shows_halves(&self, operands: &[Argument]) -> bool {
         let is_plain = |(slot, argument): (&Slot, &Argument)| match argument.value {
-            Given::Register(register) => slot.half != 0 && register.file == RegisterFile::Vector && register.half.is_none(),
+            Given::Register(register) => {
+                slot.half != 0 && register.file == RegisterFile::Vector && register.half.is_none()
+            }
             _ => false,
         };
         match self.target.halves {
@@ -186,9 +190,10 @@ impl<'a> Encoder<'a> {
     #[inline]
     fn modifier(&mut self, slot: &ModifierSlot, value: ModifierValue) -> Result<(), Cause> {
         let number = match value {
-            ModifierValue::Number(number) if slot.style == Style::NamedOrNumber => {
-                Table::of(slot).word_for(self.target.processor, number as u32).map(|_| number).ok_or(Cause::ModifierValue)?
-            }
+            ModifierValue::Number(number) if slot.style == Style::NamedOrNumber => Table::of(slot)
+                .word_for(self.target.processor, number as u32)
+                .map(|_| number)
+                .ok_or(Cause::ModifierValue)?,
             ModifierValue::Number(number) => number,
             ModifierValue::Word(word) if matches!(slot.style, Style::Named | Style::NamedOrNumber) => {
                 word.value(Table::of(slot), self.target.processor, None).ok_or(Cause::ModifierValue)?.into()
@@ -207,7 +212,12 @@ impl<'a> Encoder<'a> {
         self.draft.write_number(&slot.field, slot.range, (value & 7).into())
     }
 
-    fn check_widths(&mut self, instruction: &mut Instruction, operands: &[Argument], written: u32) -> Result<(), Cause> {
+    fn check_widths(
+        &mut self,
+        instruction: &mut Instruction,
+        operands: &[Argument],
+        written: u32,
+    ) -> Result<(), Cause> {
         let mut arguments = operands.iter().zip(0..);
         let mut last = 0;
         for (slot, index) in self.id.slots().zip(0..) {

@@ -19,7 +19,9 @@ impl Encoder<'_> {
         let unplaced = if is_modified { self.source_modifiers(slot, argument)? } else { false };
         match (slot.kind, argument.value) {
             (Kind::Value, Given::Register(register)) => self.register(slot, register),
-            (Kind::Value | Kind::Literal, Given::Integer(_) | Given::Float(_)) => self.constant(slot, argument, unplaced),
+            (Kind::Value | Kind::Literal, Given::Integer(_) | Given::Float(_)) => {
+                self.constant(slot, argument, unplaced)
+            }
             (Kind::Value | Kind::Literal, Given::Deferred) => self.deferred(slot, argument.forced),
             (Kind::Value, Given::Off) => self.off(slot),
             (Kind::Vcc, Given::Register(register)) if register.code() == code::VCC => {
@@ -50,11 +52,16 @@ impl Encoder<'_> {
     fn source_modifiers(&mut self, slot: &Slot, argument: &Argument) -> Result<bool, Cause> {
         let is_short = matches!(self.form.encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc);
         // An integer for a double may be only its high half, so it takes a form that has the bits.
-        let is_number = matches!((argument.value, slot.value_type.bits()), (Given::Integer(_), ..64) | (Given::Float(_), _));
+        let is_number =
+            matches!((argument.value, slot.value_type.bits()), (Given::Integer(_), ..64) | (Given::Float(_), _));
         if is_short && is_number && slot.neg == 0 && slot.value_type.is_float() && !argument.sign_extend {
             return Ok(true);
         }
-        let wanted = [(argument.negate, slot.neg, "neg"), (argument.absolute, slot.abs, "abs"), (argument.sign_extend, slot.sext, "sext")];
+        let wanted = [
+            (argument.negate, slot.neg, "neg"),
+            (argument.absolute, slot.abs, "abs"),
+            (argument.sign_extend, slot.sext, "sext"),
+        ];
         for (_, bit, name) in wanted.into_iter().filter(|(is_written, ..)| *is_written) {
             if bit == 0 {
                 return Err(Cause::SourceModifier(name));
@@ -240,7 +247,8 @@ impl Encoder<'_> {
     }
 
     fn reserve_literal(&mut self, slot: &Slot, is_wide: bool) -> Result<(), Cause> {
-        let (class, code) = if is_wide { (Classes::LITERAL64, code::LITERAL64) } else { (Classes::LITERAL, code::LITERAL) };
+        let (class, code) =
+            if is_wide { (Classes::LITERAL64, code::LITERAL64) } else { (Classes::LITERAL, code::LITERAL) };
         match slot.kind {
             Kind::Literal if is_wide == (slot.value_type.bits() == 64) => {}
             _ if slot.classes.meets(class) => self.code(slot, code)?,

@@ -14,8 +14,8 @@ mod mismatch;
 mod processor;
 mod register;
 mod rules;
-mod skeleton;
 mod sample;
+mod skeleton;
 mod target;
 mod width;
 mod words;
@@ -32,8 +32,8 @@ pub use effects::{Counters, Effects, Part, RegisterUse};
 pub use encode::{Request, encode};
 pub use form::FormId;
 pub use gfxasm_form::{
-    Access, Bits, Classes, Counter, Encoding, Flag, Extension, Field, Form, Kind, Meaning, ModifierSlot, Off, Presence, Range, Role, Rule,
-    Slot, Style, ValueType, Width, code,
+    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Kind, Meaning, ModifierSlot, Off, Presence,
+    Range, Role, Rule, Slot, Style, ValueType, Width, code,
 };
 pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
 pub use mismatch::{Cause, Culprit, Mismatch};

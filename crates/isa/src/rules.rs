@@ -65,7 +65,10 @@ pub(crate) fn check(instruction: &Instruction) -> Verdict {
         Encoding::Image => image(instruction),
         Encoding::Export if instruction.is_set(Modifier::Compr) => {
             let enabled = instruction.bits().word(0);
-            demand(enabled & 5 == enabled >> 1 & 5, "with compr each register, or off, is written twice, as in v0, v0, off, off")
+            demand(
+                enabled & 5 == enabled >> 1 & 5,
+                "with compr each register, or off, is written twice, as in v0, v0, off, off",
+            )
         }
         Encoding::Mubuf | Encoding::Mtbuf if instruction.is_set(Modifier::Addr64) => demand(
             !instruction.is_set(Modifier::Offen) && !instruction.is_set(Modifier::Idxen),
@@ -78,23 +81,33 @@ pub(crate) fn check(instruction: &Instruction) -> Verdict {
             instruction.modifier(Modifier::DppCtrl).is_some_and(|control| control >> 4 == 0x15),
             "DPP on 64-bit operands takes only row_newbcast, which gfx125x calls row_share",
         ),
-        _ if form.has(Rule::WholeAccumulator) => match (instruction.register(Role::Dst), instruction.register(Role::Src2)) {
-            (Some(result), Some(sum)) => demand(
-                result.count <= 4 || result == sum || !result.overlaps(sum),
-                "the accumulator must be the result's registers, or not overlap them",
-            ),
-            _ => Ok(()),
-        },
+        _ if form.has(Rule::WholeAccumulator) => {
+            match (instruction.register(Role::Dst), instruction.register(Role::Src2)) {
+                (Some(result), Some(sum)) => demand(
+                    result.count <= 4 || result == sum || !result.overlaps(sum),
+                    "the accumulator must be the result's registers, or not overlap them",
+                ),
+                _ => Ok(()),
+            }
+        }
         _ if form.has(Rule::LowScalar) => {
-            let high = [Modifier::OpSel, Modifier::OpSelHi].into_iter().filter_map(|modifier| instruction.modifier(modifier));
+            let high =
+                [Modifier::OpSel, Modifier::OpSelHi].into_iter().filter_map(|modifier| instruction.modifier(modifier));
             let high = high.fold(0, |high, elements| high | elements);
-            let is_scalar = |role| instruction.register(role).is_some_and(|register| register.file == RegisterFile::Scalar);
+            let is_scalar =
+                |role| instruction.register(role).is_some_and(|register| register.file == RegisterFile::Scalar);
             let mut sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().enumerate();
-            demand(!sources.any(|(at, role)| is_scalar(role) && high >> at & 1 != 0), "an SGPR here needs 0 in op_sel and in op_sel_hi")
+            demand(
+                !sources.any(|(at, role)| is_scalar(role) && high >> at & 1 != 0),
+                "an SGPR here needs 0 in op_sel and in op_sel_hi",
+            )
         }
         _ if form.has(Rule::WaveKey) && instruction.target().wave32 => {
             let width = instruction.id().modifier(Modifier::IndexKey).map_or(1, |slot| slot.field.width());
-            demand(instruction.modifier(Modifier::IndexKey) < Some(1 << (width - 1)), "in wave32 index_key has half its wave64 range")
+            demand(
+                instruction.modifier(Modifier::IndexKey) < Some(1 << (width - 1)),
+                "in wave32 index_key has half its wave64 range",
+            )
         }
         _ if form.has(Rule::Scaled) => matrix_scales(instruction),
         _ => Ok(()),
@@ -110,8 +123,12 @@ fn scaled_offset(instruction: &Instruction) -> Verdict {
 
 fn image(instruction: &Instruction) -> Verdict {
     let (form, Some(mask)) = (instruction.form(), instruction.modifier(Modifier::Dmask)) else { return Ok(()) };
-    let listed = instruction.slots().filter(|(slot, _)| slot.listed).map(|(slot, _)| instruction.width(slot)).sum::<u8>();
-    demand(listed == 0 || listed == instruction.address_words(), "the address needs more registers for this instruction, dim and a16")?;
+    let listed =
+        instruction.slots().filter(|(slot, _)| slot.listed).map(|(slot, _)| instruction.width(slot)).sum::<u8>();
+    demand(
+        listed == 0 || listed == instruction.address_words(),
+        "the address needs more registers for this instruction, dim and a16",
+    )?;
     if form.has(Rule::Atomic) {
         demand([1, 3, 15].contains(&mask), "an atomic's dmask must be 0x1, 0x3 or 0xf")?;
         let (least, most) = if form.has(Rule::CompareSwap) { (2, 5) } else { (1, 3) };
@@ -127,9 +144,13 @@ fn image(instruction: &Instruction) -> Verdict {
 fn matrix_scales(instruction: &Instruction) -> Verdict {
     const FP4: u32 = 4;
     let side = |format, scale| (instruction.modifier(format).unwrap_or(FP4), instruction.modifier(scale).unwrap_or(0));
-    let (a, b) = (side(Modifier::MatrixAFmt, Modifier::MatrixAScaleFmt), side(Modifier::MatrixBFmt, Modifier::MatrixBScaleFmt));
+    let (a, b) =
+        (side(Modifier::MatrixAFmt, Modifier::MatrixAScaleFmt), side(Modifier::MatrixBFmt, Modifier::MatrixBScaleFmt));
     let suits = |(format, scale): (u32, u32)| format == FP4 || scale == 0;
-    demand(suits(a) && suits(b) && (a.0 != FP4 || b.0 != FP4 || a.1 == b.1), "the scale formats do not suit the matrix formats")
+    demand(
+        suits(a) && suits(b) && (a.0 != FP4 || b.0 != FP4 || a.1 == b.1),
+        "the scale formats do not suit the matrix formats",
+    )
 }
 
 /// The halves of a dual issue read each source from a different bank of VGPRs.
@@ -156,7 +177,8 @@ fn dual_issue(instruction: &Instruction) -> Verdict {
     }
     let apart = |place, banks: u16| {
         pair(place).is_none_or(|(x, y)| {
-            let banks_of = |register: Register| (register.first..register.end()).fold(0, |set, n| set | 1 << (n % banks));
+            let banks_of =
+                |register: Register| (register.first..register.end()).fold(0, |set, n| set | 1 << (n % banks));
             banks_of(x) & banks_of(y) == 0 || x == y && target.has(Feature::Gfx125)
         })
     };

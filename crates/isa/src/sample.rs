@@ -12,7 +12,9 @@ const LITERALS: [u32; 6] = [0x1234, 0x41, 0xfe0b, 0x7fff_ffff, 0xaf12_3456, 0x3e
 impl Processor {
     /// Every form that its code can hold, in the order of their mnemonics.
     pub fn forms(self) -> impl Iterator<Item = FormId> {
-        let own = move |word| Mnemonic::of(self, word).into_iter().flat_map(Mnemonic::forms).filter(move |form| form.name() == word);
+        let own = move |word| {
+            Mnemonic::of(self, word).into_iter().flat_map(Mnemonic::forms).filter(move |form| form.name() == word)
+        };
         Word::all().flat_map(own).filter(|form| !form.record().has(Rule::Unlisted))
     }
 }
@@ -26,8 +28,14 @@ impl FormId {
         for slot in self.modifiers() {
             draft.write(&slot.field, modifier(target, slot, choose)).ok();
         }
-        for (slot, position) in self.slots().zip(0..).filter(|(slot, _)| !matches!(slot.kind, Kind::Vcc | Kind::Literal)) {
-            let value = if slot.kind == Kind::Value { slot.swap(operand(target, slot, position, choose)).into() } else { immediate(slot, choose) };
+        for (slot, position) in
+            self.slots().zip(0..).filter(|(slot, _)| !matches!(slot.kind, Kind::Vcc | Kind::Literal))
+        {
+            let value = if slot.kind == Kind::Value {
+                slot.swap(operand(target, slot, position, choose)).into()
+            } else {
+                immediate(slot, choose)
+            };
             draft.write(&slot.field, value).ok();
             let enable = if let Off::Bit(bit) | Off::VccBit(bit) = slot.off { bit } else { 0 };
             for (bit, usual) in [(enable, true), (slot.neg, false), (slot.abs, false), (slot.sext, false)] {
@@ -72,16 +80,44 @@ fn immediate(slot: &Slot, choose: Choose<'_>) -> u32 {
 /// The plainest choice gives each position registers of its own, in different banks.
 fn operand(target: &Target, slot: &Slot, position: u16, choose: Choose<'_>) -> u16 {
     let count = u16::from(slot.count[0].max(slot.count[1]));
-    let first = if count > 4 { position * 32 } else { position * 4 + 2 * u16::from(slot.second) + u16::from(slot.second && count == 1) };
+    let first = if count > 4 {
+        position * 32
+    } else {
+        position * 4 + 2 * u16::from(slot.second) + u16::from(slot.second && count == 1)
+    };
     let last_sgpr = (target.processor.sgprs().end - count) & !3;
     let off = if let Off::Code(off) = slot.off { off.into() } else { code::VCC };
     let (vgpr, agpr) = (code::VGPR, code::AGPR);
     let options = [
-        vgpr + first % 128, agpr + first % 128, first % 64, code::M0, code::NULL, off, vgpr + 256 - count.max(1), vgpr + 127,
-        vgpr + 128, vgpr + choose(200) as u16, vgpr + 2 * choose(100) as u16, agpr + 256 - count.max(1), last_sgpr, code::VCC,
-        code::EXEC, code::EXEC + 1, target.processor.ttmps().start, code::ZERO, 192, 208, code::HALF, 247, code::INVERSE_TAU,
-        253, code::LITERAL64, code::LITERAL,
+        vgpr + first % 128,
+        agpr + first % 128,
+        first % 64,
+        code::M0,
+        code::NULL,
+        off,
+        vgpr + 256 - count.max(1),
+        vgpr + 127,
+        vgpr + 128,
+        vgpr + choose(200) as u16,
+        vgpr + 2 * choose(100) as u16,
+        agpr + 256 - count.max(1),
+        last_sgpr,
+        code::VCC,
+        code::EXEC,
+        code::EXEC + 1,
+        target.processor.ttmps().start,
+        code::ZERO,
+        192,
+        208,
+        code::HALF,
+        247,
+        code::INVERSE_TAU,
+        253,
+        code::LITERAL64,
+        code::LITERAL,
     ];
-    let fits = |code: &u16| slot.takes(*code) && (count < 2 || !Classes::of(*code).meets(Classes(Classes::M0.0 | Classes::EXEC_HI.0)));
+    let fits = |code: &u16| {
+        slot.takes(*code) && (count < 2 || !Classes::of(*code).meets(Classes(Classes::M0.0 | Classes::EXEC_HI.0)))
+    };
     pick(options.into_iter().filter(fits), choose).unwrap_or(off)
 }

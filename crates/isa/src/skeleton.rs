@@ -9,7 +9,9 @@ const ORDINARY_LITERAL: u128 = 0x1234_5678;
 /// The instruction's bits that hold these bits of a field's value.
 #[inline]
 fn bits_of(field: &Field, of_value: u32) -> u128 {
-    field.pieces().fold(0, |bits, piece| bits | u128::from(of_value >> (piece.to % 32) & piece.ones()) << (piece.at % 128))
+    field
+        .pieces()
+        .fold(0, |bits, piece| bits | u128::from(of_value >> (piece.to % 32) & piece.ones()) << (piece.at % 128))
 }
 
 impl Instruction {
@@ -45,6 +47,10 @@ impl Instruction {
         }
         let skeleton = self.bits().low() & !free & !(if bus_reads == 1 { on_bus } else { 0 });
         let literal_at = u32::from(form.words) * 32;
-        Some(if literal_is_ordinary { skeleton & !(u128::MAX << literal_at) | ORDINARY_LITERAL << literal_at } else { skeleton })
+        Some(if literal_is_ordinary {
+            skeleton & !(u128::MAX << literal_at) | ORDINARY_LITERAL << literal_at
+        } else {
+            skeleton
+        })
     }
 }

@@ -12,7 +12,8 @@ use gfxasm_isa::{Forced, Instruction, Target, decode};
 pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) -> bool {
     let start = out.len();
     let has_names = names.branch.is_some() || names.literal.is_some() || names.vgpr_msb != 0;
-    let reread = |text: &[u8]| parse(target, &mut Cursor::new(text), &mut NoSymbols).ok().map(|parsed| parsed.instruction);
+    let reread =
+        |text: &[u8]| parse(target, &mut Cursor::new(text), &mut NoSymbols).ok().map(|parsed| parsed.instruction);
     let wrappers = match instruction.literal_length() {
         0 => &[None][..],
         4 => &[None, Some(Forced::Literal32)],
@@ -55,7 +56,8 @@ pub(crate) fn flip_unused(instruction: &Instruction, words: &[u32]) -> Result<In
     let mut bits = *instruction.bits();
     words.iter().enumerate().for_each(|(index, word)| bits.set_word(index, bits.word(index) ^ word));
     let text = |code: &[u8]| {
-        let (decoded, mut text) = (decode(target, code).ok().filter(|decoded| decoded.bytes().len() == length)?, Vec::new());
+        let (decoded, mut text) =
+            (decode(target, code).ok().filter(|decoded| decoded.bytes().len() == length)?, Vec::new());
         print(target, &decoded, Names::default(), &mut text);
         Some((decoded, text))
     };

@@ -3,8 +3,8 @@
 use crate::{Cursor, Error, Extent, Number, Scope, Value, exact, explain, is_name_start};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
-    Argument, Encoding, Feature, FormId, Instruction, Kind, Mnemonic, ModifierArgument, Request, Rule, Table, Target, Word,
-    encode,
+    Argument, Encoding, Feature, FormId, Instruction, Kind, Mnemonic, ModifierArgument, Request, Rule, Table, Target,
+    Word, encode,
 };
 use std::ops::{Range, RangeInclusive};
 
@@ -111,7 +111,8 @@ fn read_mnemonic(target: &Target, cursor: &mut Cursor<'_>) -> Result<(Word, Mnem
 /// Scalar and memory instructions take `_e32`, which then says nothing.
 #[cold]
 fn without_idle_suffix(target: &Target, name: &[u8]) -> Option<(Word, Mnemonic)> {
-    let word = Word::find(name.to_ascii_lowercase().strip_suffix(b"_e32")?).filter(|word| !word.bytes().starts_with(b"v_"))?;
+    let word =
+        Word::find(name.to_ascii_lowercase().strip_suffix(b"_e32")?).filter(|word| !word.bytes().starts_with(b"v_"))?;
     Some((word, Mnemonic::of(target.processor, word)?))
 }
 
@@ -144,7 +145,9 @@ impl Parser<'_, '_> {
             let start = self.cursor.at;
             let own_kind = || self.first_form.slots().nth(self.operands.len()).map(|slot| slot.kind);
             match self.cursor.byte(0) {
-                _ if form.has(Rule::OwnSyntax) && let Some(kind) = own_kind().filter(|kind| *kind >= Kind::Label) => {
+                _ if form.has(Rule::OwnSyntax)
+                    && let Some(kind) = own_kind().filter(|kind| *kind >= Kind::Label) =>
+                {
                     let value = self.symbolic(kind)?;
                     self.push_operand(value.into(), start)?;
                 }
@@ -152,7 +155,10 @@ impl Parser<'_, '_> {
                     self.cursor.at += 2;
                     self.second = Some(self.second_mnemonic()?);
                 }
-                b'[' if form.encoding == Encoding::Image && self.operands.len() == 1 && self.target.has(Feature::Gfx10) => {
+                b'[' if form.encoding == Encoding::Image
+                    && self.operands.len() == 1
+                    && self.target.has(Feature::Gfx10) =>
+                {
                     self.address_list()?;
                 }
                 _ => self.operand_or_modifier()?,
@@ -165,7 +171,9 @@ impl Parser<'_, '_> {
     /// Some dual instructions only ever come second, and so have no forms under their own name.
     fn second_mnemonic(&mut self) -> Result<Word, Error> {
         let start = self.cursor.at;
-        if let Some(word) = find_word(self.cursor.name()).filter(|word| self.mnemonic.forms().any(|form| form.second() == Some(*word))) {
+        if let Some(word) =
+            find_word(self.cursor.name()).filter(|word| self.mnemonic.forms().any(|form| form.second() == Some(*word)))
+        {
             return Ok(word);
         }
         self.cursor.at = start;
@@ -190,10 +198,16 @@ impl Parser<'_, '_> {
 
     #[inline]
     fn finish(&mut self) -> Result<Parsed, Error> {
-        let request = Request { mnemonic: self.mnemonic, second: self.second, operands: &self.operands, modifiers: &self.modifiers };
+        let request = Request {
+            mnemonic: self.mnemonic,
+            second: self.second,
+            operands: &self.operands,
+            modifiers: &self.modifiers,
+        };
         let mut instruction = encode(self.target, &request).map_err(|mismatch| explain::mismatch(self, mismatch))?;
         if let Some(unused) = self.unused.take() {
-            instruction = exact::flip_unused(&instruction, &unused.0).map_err(|message| Error::new(unused.1, message))?;
+            instruction =
+                exact::flip_unused(&instruction, &unused.0).map_err(|message| Error::new(unused.1, message))?;
         }
         let fixup = self.deferred.take().map(|(expression, span)| {
             let length = instruction.literal_length();

@@ -27,7 +27,9 @@ impl Parser<'_, '_> {
             return Ok(false);
         }
         let number = match slot.style {
-            Style::Flag if has_value => return Err(Error::new(start..name_end, format!("{} takes no value", modifier.name()))),
+            Style::Flag if has_value => {
+                return Err(Error::new(start..name_end, format!("{} takes no value", modifier.name())));
+            }
             Style::Flag => 1,
             Style::Choice => self.choice(word, Table::of(slot), has_value, start)?.into(),
             Style::List => self.list(1, 1..=4, start)?.into(),
@@ -37,9 +39,13 @@ impl Parser<'_, '_> {
                 let value = self.named_value(modifier)?;
                 return self.push_modifier((modifier, value), start).map(|()| true);
             }
-            _ if modifier == Modifier::Offset && self.takes_swizzle() && self.eat_call("swizzle") => self.swizzle()?.into(),
+            _ if modifier == Modifier::Offset && self.takes_swizzle() && self.eat_call("swizzle") => {
+                self.swizzle()?.into()
+            }
             // Early assemblers spelled the set bit as 0, and LLVM keeps that for their processors.
-            _ if modifier == Modifier::BoundCtrl => (self.integer_in(0..=1, "bound_ctrl")? | u32::from(!self.target.has(Feature::Gfx11))).into(),
+            _ if modifier == Modifier::BoundCtrl => {
+                (self.integer_in(0..=1, "bound_ctrl")? | u32::from(!self.target.has(Feature::Gfx11))).into()
+            }
             _ => self.integer()?,
         };
         self.push_modifier((modifier, ModifierValue::Number(number)), start).map(|()| true)
@@ -66,7 +72,9 @@ impl Parser<'_, '_> {
             _ if has_value => return Err(explain::unknown_modifier(self, name, start)),
             _ => {
                 let negated = name.strip_prefix(b"no").and_then(Word::find).and_then(modifier_of);
-                let Some(flag) = negated.filter(|modifier| modifier.declaration().style == Style::Flag) else { return Ok(false) };
+                let Some(flag) = negated.filter(|modifier| modifier.declaration().style == Style::Flag) else {
+                    return Ok(false);
+                };
                 self.push_modifier((flag, ModifierValue::Number(0)), start)?;
             }
         }
@@ -80,7 +88,8 @@ impl Parser<'_, '_> {
             false => None,
         };
         let processor = self.target.processor;
-        word.value(table, processor, index).ok_or_else(|| explain::bad_index(self.error(start, ""), processor, table, word, ":"))
+        word.value(table, processor, index)
+            .ok_or_else(|| explain::bad_index(self.error(start, ""), processor, table, word, ":"))
     }
 
     fn bracketed<T>(&mut self, mut element: impl FnMut(&mut Self) -> Result<T, Error>) -> Result<Vec<T>, Error> {
@@ -103,7 +112,8 @@ impl Parser<'_, '_> {
     fn list(&mut self, width: u32, lengths: std::ops::RangeInclusive<u32>, start: usize) -> Result<u32, Error> {
         let (mut packed, mut length) = (0, 0u32);
         self.each_in_brackets(|parser| {
-            packed |= parser.integer_in(0..=(1 << width) - 1, "an element")?.unbounded_shl(length.saturating_mul(width));
+            packed |=
+                parser.integer_in(0..=(1 << width) - 1, "an element")?.unbounded_shl(length.saturating_mul(width));
             length = length.saturating_add(1);
             Ok(())
         })?;
@@ -125,7 +135,8 @@ impl Parser<'_, '_> {
                 self.integer().map(ModifierValue::Number)
             }
             None => {
-                let slot = self.mnemonic.forms().find_map(|form| form.modifier(modifier)).unwrap_or(modifier.declaration());
+                let slot =
+                    self.mnemonic.forms().find_map(|form| form.modifier(modifier)).unwrap_or(modifier.declaration());
                 Err(explain::unknown_name(self, start, Table::of(slot), modifier.name()))
             }
         }

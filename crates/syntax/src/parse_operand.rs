@@ -10,15 +10,21 @@ impl Parser<'_, '_> {
     pub fn operand_or_modifier(&mut self) -> Result<(), Error> {
         let start = self.cursor.at;
         // After an image's operands, `a16` is no AGPR.
-        let may_be_register = self.cursor.byte(0) != b'a' || self.operands.len() < 3 || self.first_form.record().encoding != Encoding::Image;
+        let may_be_register = self.cursor.byte(0) != b'a'
+            || self.operands.len() < 3
+            || self.first_form.record().encoding != Encoding::Image;
         let argument = if may_be_register && let Some(register) = self.numbered_register()? {
             register.into()
         } else if is_name_start(self.cursor.byte(0)) {
             let name = self.cursor.name();
             let word = Word::find(name);
             // `scc` is also a cache policy, where no comma comes before it.
-            let is_policy = name == b"scc" && !self.cursor.text[..start].trim_ascii_end().ends_with(b",") && self.operands.len() > 1;
-            if let Some(register) = word.filter(|_| !is_policy).map_or(Ok(None), |word| self.named_register(word, start))? {
+            let is_policy = name == b"scc"
+                && !self.cursor.text[..start].trim_ascii_end().ends_with(b",")
+                && self.operands.len() > 1;
+            if let Some(register) =
+                word.filter(|_| !is_policy).map_or(Ok(None), |word| self.named_register(word, start))?
+            {
                 register.into()
             } else if name == b"off" {
                 Given::Off.into()
@@ -43,7 +49,9 @@ impl Parser<'_, '_> {
         let start = self.cursor.at;
         if self.cursor.rest().starts_with(b"--") {
             self.cursor.at += 2;
-            return Err(self.error(start, "'--' could negate the value or the operand").with_help("write neg(-x) or x"));
+            return Err(self
+                .error(start, "'--' could negate the value or the operand")
+                .with_help("write neg(-x) or x"));
         }
         let sign_extend = self.eat_call("sext");
         let has_minus = !sign_extend && self.eat_negation()?;
@@ -59,7 +67,14 @@ impl Parser<'_, '_> {
         };
         let closers = [(forced.is_some(), b')'), (has_bars, b'|'), (has_abs, b')'), (has_neg | sign_extend, b')')];
         closers.into_iter().filter(|(is_open, _)| *is_open).try_for_each(|(_, byte)| self.cursor.expect(byte))?;
-        Ok(Argument { value, negate: has_minus | has_neg, absolute: has_abs | has_bars, sign_extend, forced, ..Argument::default() })
+        Ok(Argument {
+            value,
+            negate: has_minus | has_neg,
+            absolute: has_abs | has_bars,
+            sign_extend,
+            forced,
+            ..Argument::default()
+        })
     }
 
     /// A minus before a register or `abs` is the modifier `neg`. Before anything else it is arithmetic.
@@ -105,7 +120,8 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         let lower = name.to_ascii_lowercase();
-        let is_named = Word::find(&lower).is_some_and(|word| word.meanings().iter().any(|m| is_register_table(m.table)));
+        let is_named =
+            Word::find(&lower).is_some_and(|word| word.meanings().iter().any(|m| is_register_table(m.table)));
         if is_named || is_numbered(&lower) || cursor.byte(0) == b'[' && lower.len() == 1 {
             let error = Error::new(self.cursor.at..cursor.at, "registers are written in lower case");
             return Err(error.with_replacement(String::from_utf8_lossy(&lower)));

@@ -113,7 +113,11 @@ impl Parser<'_, '_> {
         let mut meanings = word.meanings().iter().filter(|meaning| is_register_table(meaning.table));
         let Some(meaning) = meanings.clone().find(|meaning| self.target.processor.is_in(meaning.models)) else {
             let is_elsewhere = meanings.next().is_some() && !self.scope.is_defined(word.bytes());
-            return if is_elsewhere { Err(explain::foreign_word(self.error(start, ""), self.target.processor, word)) } else { Ok(None) };
+            return if is_elsewhere {
+                Err(explain::foreign_word(self.error(start, ""), self.target.processor, word))
+            } else {
+                Ok(None)
+            };
         };
         let count = match Table::ALL[usize::from(meaning.table)] {
             Table::Register => 1,

@@ -3,8 +3,8 @@
 use crate::symbolic::{self, print_format, print_swizzle};
 use crate::text::Text;
 use gfxasm_isa::{
-    Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Register, RegisterFile,
-    Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
+    Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Register,
+    RegisterFile, Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
 };
 
 const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
@@ -118,7 +118,9 @@ impl Printer<'_> {
             Operand::Literal(value) => self.literal(slot, value),
             Operand::Immediate(value) => match (slot.kind, self.names.branch) {
                 (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
-                (Kind::Label | Kind::Number, _) if self.instruction.spelling().is_negative => self.out.decimal((value as i16).into()),
+                (Kind::Label | Kind::Number, _) if self.instruction.spelling().is_negative => {
+                    self.out.decimal((value as i16).into())
+                }
                 (Kind::Number, _) if value <= 64 => self.out.decimal(value),
                 (Kind::Version, _) if self.instruction.spelling().is_written => self.out.signed_hex(value),
                 (Kind::Hex | Kind::Number, _) => self.out.signed_hex(value),
@@ -163,9 +165,16 @@ impl Printer<'_> {
         let (value_type, processor) = (slot.value_type, self.target.processor);
         let is_short_double = value_type == ValueType::F64 && is_wide && value as u32 == 0;
         let shown = match value_type {
-            _ if is_short_double && self.forced.is_none() && self.instruction.id().slots().any(|slot| slot.kind == Kind::Literal) => return self.out.hex(value >> 32),
+            _ if is_short_double
+                && self.forced.is_none()
+                && self.instruction.id().slots().any(|slot| slot.kind == Kind::Literal) =>
+            {
+                return self.out.hex(value >> 32);
+            }
             _ if value_type.bits() == 16 && slot.kind == Kind::Value => value & 0xffff,
-            ValueType::B64 if self.instruction.spelling().is_negative && !is_wide && processor.has(Feature::Gfx125) => i64::from(value as i32) as u64,
+            ValueType::B64 if self.instruction.spelling().is_negative && !is_wide && processor.has(Feature::Gfx125) => {
+                i64::from(value as i32) as u64
+            }
             _ => value,
         };
         let meant = if value_type == ValueType::F64 && !is_wide { value << 32 } else { value };
@@ -178,11 +187,13 @@ impl Printer<'_> {
             true => (as_inline.is_some() || is_short_double || value <= i32::MAX as u64).then_some(Forced::Literal64),
             false => as_inline.and(Some(Forced::Literal)).filter(|_| slot.kind == Kind::Value),
         };
-        let wrapper = self.forced.filter(|_| slot.kind == Kind::Value || as_inline.is_none()).or(needed).map(|forced| match forced {
-            Forced::Literal => "lit(",
-            Forced::Literal32 => "lit32(",
-            Forced::Literal64 => "lit64(",
-        });
+        let wrapper = self.forced.filter(|_| slot.kind == Kind::Value || as_inline.is_none()).or(needed).map(
+            |forced| match forced {
+                Forced::Literal => "lit(",
+                Forced::Literal32 => "lit32(",
+                Forced::Literal64 => "lit64(",
+            },
+        );
         self.out.text(wrapper.unwrap_or(""));
         self.out.hex(shown);
         self.out.text(wrapper.map_or("", |_| ")"));
@@ -198,8 +209,12 @@ impl Printer<'_> {
 
     fn modifier_with_value(&mut self, slot: &ModifierSlot, value: i64) {
         let (out, processor, bits) = (&mut *self.out, self.target.processor, value as u32);
-        let is_shown_by_halves = self.instruction.form().encoding == Encoding::Vinterp && slot.style == Style::List && self.instruction.spelling().is_written;
-        if self.target.halves == Halves::Plain && slot.with_halves || self.target.halves != Halves::Plain && is_shown_by_halves {
+        let is_shown_by_halves = self.instruction.form().encoding == Encoding::Vinterp
+            && slot.style == Style::List
+            && self.instruction.spelling().is_written;
+        if self.target.halves == Halves::Plain && slot.with_halves
+            || self.target.halves != Halves::Plain && is_shown_by_halves
+        {
             return;
         }
         out.push(b' ');

@@ -16,7 +16,8 @@ pub(crate) trait Text {
 const SMALL_NUMBERS: [[u8; 4]; 256] = {
     let (mut table, mut number) = ([[0; 4]; 256], 0);
     while number < 256 {
-        let [hundreds, tens, ones] = [b'0' + number as u8 / 100, b'0' + number as u8 / 10 % 10, b'0' + number as u8 % 10];
+        let [hundreds, tens, ones] =
+            [b'0' + number as u8 / 100, b'0' + number as u8 / 10 % 10, b'0' + number as u8 % 10];
         table[number] = match number {
             ..10 => [ones, 0, 0, 1],
             10..100 => [tens, ones, 0, 2],
@@ -57,7 +58,9 @@ impl Text for Vec<u8> {
     #[inline]
     fn hex(&mut self, value: u64) {
         self.text("0x");
-        self.extend((0..=(value | 1).ilog2() / 4).rev().map(|at| b"0123456789abcdef"[(value >> (at * 4) & 15) as usize]));
+        self.extend(
+            (0..=(value | 1).ilog2() / 4).rev().map(|at| b"0123456789abcdef"[(value >> (at * 4) & 15) as usize]),
+        );
     }
 
     #[inline]

@@ -32,7 +32,8 @@ fn lines<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 
 impl Isa {
     pub fn run(self) -> Outcome {
-        let names: Vec<&str> = self.names.iter().flat_map(|name| name.split([' ', ','])).filter(|name| !name.is_empty()).collect();
+        let names: Vec<&str> =
+            self.names.iter().flat_map(|name| name.split([' ', ','])).filter(|name| !name.is_empty()).collect();
         let processor = |name| Target::from_id(name).map(|target| target.processor).map_err(Failure::error);
         let is_processor = |name: &str| name.starts_with("gfx") || Processor::from_name(name).is_some();
         let page = match names[..] {
@@ -41,14 +42,18 @@ impl Isa {
                 None => lines(Processor::all().map(Processor::name)),
             },
             _ if let Some(words) = names.iter().map(|name| hex_word(name)).collect::<Option<Vec<u32>>>() => {
-                reference::explain(&self.target.required()?, &words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())
+                reference::explain(
+                    &self.target.required()?,
+                    &words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>(),
+                )
             }
             [name] if is_processor(name) => lines(reference::mnemonics(processor(name)?)),
             [from, to] if is_processor(from) => reference::difference(processor(from)?, processor(to)?),
             [name] => {
                 let newest = || reference::newest_with(name).or(Processor::all().filter(|p| !p.is_generic()).last());
                 let target = self.target.target()?.or_else(|| newest().map(Target::new));
-                reference::instruction(&target.map_or_else(|| self.target.required(), Ok)?, name).map_err(Failure::error)?
+                reference::instruction(&target.map_or_else(|| self.target.required(), Ok)?, name)
+                    .map_err(Failure::error)?
             }
             _ => return Err(Failure::usage("give one mnemonic, words of 8 hex digits, or one or two processors")),
         };

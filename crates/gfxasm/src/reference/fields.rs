@@ -29,7 +29,8 @@ impl Named {
 pub(super) fn operand_names(form: FormId) -> impl Iterator<Item = String> {
     form.slots().enumerate().map(move |(index, slot)| {
         let is_kin = |other: &&Slot| (other.role, other.second) == (slot.role, slot.second);
-        let number = (form.slots().filter(is_kin).count() > 1).then(|| form.slots().take(index).filter(is_kin).count().to_string());
+        let number = (form.slots().filter(is_kin).count() > 1)
+            .then(|| form.slots().take(index).filter(is_kin).count().to_string());
         format!("{}{}{}", if slot.second { "y_" } else { "" }, snake_case(slot.role), number.unwrap_or_default())
     })
 }
@@ -41,8 +42,14 @@ pub(super) fn of(instruction: &Instruction) -> Vec<Named> {
     for (slot, name) in id.slots().zip(operand_names(id)) {
         fields.push(Named { name: name.clone(), bits: slot.field.positions().collect(), slot: Some(slot) });
         let enable = if let Off::Bit(bit) | Off::VccBit(bit) = slot.off { bit } else { 0 };
-        let extras = [(slot.neg, "neg"), (slot.abs, "abs"), (slot.sext, "sext"), (enable, "on")].into_iter().filter(|(bit, _)| *bit != 0);
-        fields.extend(extras.map(|(bit, extra)| Named { name: format!("{name}.{extra}"), bits: vec![bit], slot: None }));
+        let extras = [(slot.neg, "neg"), (slot.abs, "abs"), (slot.sext, "sext"), (enable, "on")]
+            .into_iter()
+            .filter(|(bit, _)| *bit != 0);
+        fields.extend(extras.map(|(bit, extra)| Named {
+            name: format!("{name}.{extra}"),
+            bits: vec![bit],
+            slot: None,
+        }));
     }
     let plain = |name: &str, bits: Vec<u8>| Named { name: name.to_owned(), bits, slot: None };
     fields.extend(id.modifiers().map(|slot| plain(Modifier::of(slot).name(), slot.field.positions().collect())));

@@ -88,7 +88,9 @@ pub fn describe_modifier(processor: Processor, slot: &ModifierSlot) -> String {
     match slot.style {
         Style::Flag => name.to_owned(),
         Style::Choice => alternatives(table_names(processor, Table::of(slot), ":", None)),
-        Style::Named | Style::NamedOrNumber => format!("{name}:{}", alternatives(table_names(processor, Table::of(slot), "", None))),
+        Style::Named | Style::NamedOrNumber => {
+            format!("{name}:{}", alternatives(table_names(processor, Table::of(slot), "", None)))
+        }
         Style::List => {
             let element = |at| if slot.field.covered >> at & 1 != 0 { "0 or 1" } else { "0" };
             format!("{name}:[{}]", (0..slot.length).map(element).collect::<Vec<_>>().join(", "))

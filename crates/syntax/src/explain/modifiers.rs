@@ -9,13 +9,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// What other processors call a part of the cache policy, or a wait.
-const COUNTERPARTS: &[(&str, &str)] = &[
-    ("glc", "sc0"),
-    ("slc", "nt"),
-    ("scc", "sc1"),
-    ("wait_vdst", "wait_va_vdst"),
-    ("r128", "a16"),
-];
+const COUNTERPARTS: &[(&str, &str)] =
+    &[("glc", "sc0"), ("slc", "nt"), ("scc", "sc1"), ("wait_vdst", "wait_va_vdst"), ("r128", "a16")];
 
 fn names_of(mnemonic: Mnemonic) -> BTreeSet<&'static str> {
     mnemonic.forms().flat_map(FormId::modifiers).map(|slot| Modifier::of(slot).name()).collect()
@@ -41,7 +36,11 @@ pub(crate) fn unknown_modifier(parser: &Parser<'_, '_>, name: &[u8], start: usiz
 pub(crate) fn operand_after_modifier(parser: &Parser<'_, '_>, start: usize) -> Error {
     let error = parser.error(start, "operands come before modifiers");
     let text = &parser.cursor.text[error.span.clone()];
-    if text.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'_') { unknown_modifier(parser, text, start) } else { error }
+    if text.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'_') {
+        unknown_modifier(parser, text, start)
+    } else {
+        error
+    }
 }
 
 pub(super) fn missing(parser: &Parser<'_, '_>, form: FormId, modifier: Modifier, span: Range<usize>) -> Error {
@@ -49,11 +48,13 @@ pub(super) fn missing(parser: &Parser<'_, '_>, form: FormId, modifier: Modifier,
     match form.modifier(modifier) {
         Some(_) if form.record().has(gfxasm_isa::Rule::Returns) && modifier != Modifier::Dim => {
             let needed = if modifier == Modifier::Th { "th:TH_ATOMIC_RETURN" } else { modifier.name() };
-            Error::new(span, format!("{name} returns a value only with {needed}")).with_help(format!("add {needed}, or remove the result"))
+            Error::new(span, format!("{name} returns a value only with {needed}"))
+                .with_help(format!("add {needed}, or remove the result"))
         }
         slot => {
             let how = slot.map_or(modifier.name().to_owned(), |slot| describe_modifier(parser.target.processor, slot));
-            Error::new(span, format!("{name} needs {} with these operands", modifier.name())).with_help(format!("add {how}"))
+            Error::new(span, format!("{name} needs {} with these operands", modifier.name()))
+                .with_help(format!("add {how}"))
         }
     }
 }
@@ -67,11 +68,14 @@ pub(super) fn modifier(parser: &Parser<'_, '_>, mismatch: Mismatch, index: usize
     let takes = format!("{} takes {}", form.name().text(), describe_modifier(processor, slot));
     match mismatch.cause {
         Cause::Duplicate => Error::new(span, format!("{name} is written twice")),
-        Cause::Conflict if form.record().has(gfxasm_isa::Rule::Atomic) => {
-            Error::new(span, format!("{name} decides whether the atomic returns a value, and disagrees with its operands"))
-        }
+        Cause::Conflict if form.record().has(gfxasm_isa::Rule::Atomic) => Error::new(
+            span,
+            format!("{name} decides whether the atomic returns a value, and disagrees with its operands"),
+        ),
         Cause::Conflict => Error::new(span, format!("{name} does not go with these operands and modifiers")),
-        _ if slot.style == Style::List => Error::new(span, format!("{name} sets an element that has no bit here")).with_help(takes),
+        _ if slot.style == Style::List => {
+            Error::new(span, format!("{name} sets an element that has no bit here")).with_help(takes)
+        }
         Cause::Range(least, greatest) if !matches!(slot.style, Style::Named) => {
             Error::new(span, format!("{name} is out of range: on {processor} it goes from {least} to {greatest} here"))
         }
@@ -84,7 +88,11 @@ fn absent(parser: &Parser<'_, '_>, form: FormId, modifier: Modifier, span: Range
     let known = names_of(parser.mnemonic);
     if known.contains(name) {
         let is_halves = modifier == Modifier::OpSel && parser.target.halves == Halves::Plain;
-        let help = if is_halves { "it needs the attribute +real-true16" } else { "another form has it, but not with these operands and modifiers" };
+        let help = if is_halves {
+            "it needs the attribute +real-true16"
+        } else {
+            "another form has it, but not with these operands and modifiers"
+        };
         return Error::new(span, format!("{} does not take {name}", form.spelling().text())).with_help(help);
     }
     let error = Error::new(span, format!("{} does not take {name} on {processor}", form.spelling().text()));
@@ -97,7 +105,10 @@ fn absent(parser: &Parser<'_, '_>, form: FormId, modifier: Modifier, span: Range
     }
     let has = |other| {
         let spellings = [mnemonic].into_iter().chain(mnemonic.other_spellings());
-        spellings.filter_map(|word: Word| Mnemonic::of(other, word)).flat_map(Mnemonic::forms).any(|form| form.modifier(modifier).is_some())
+        spellings
+            .filter_map(|word: Word| Mnemonic::of(other, word))
+            .flat_map(Mnemonic::forms)
+            .any(|form| form.modifier(modifier).is_some())
     };
     match processor_list(has) {
         _ if has(processor) => error.with_help("write the mnemonic without its suffix"),

@@ -5,13 +5,15 @@ use super::{modifiers, not_known_yet};
 use crate::parse::Parser;
 use crate::{Error, print_register};
 use gfxasm_isa::{
-    Cause, Classes, Encoding, Feature, Given, Halves, Kind, Mismatch, Presence, Register, RegisterFile, Slot, ValueType, Width,
-    code,
+    Cause, Classes, Encoding, Feature, Given, Halves, Kind, Mismatch, Presence, Register, RegisterFile, Slot,
+    ValueType, Width, code,
 };
 use std::collections::BTreeSet;
 
 pub(super) fn count(parser: &Parser<'_, '_>, mismatch: Mismatch) -> Error {
-    let counts = |form: gfxasm_isa::FormId| form.slots().filter(|slot| slot.presence == Presence::Required).count()..=form.slots().len();
+    let counts = |form: gfxasm_isa::FormId| {
+        form.slots().filter(|slot| slot.presence == Presence::Required).count()..=form.slots().len()
+    };
     let forms = || parser.mnemonic.forms().filter(|form| form.second() == mismatch.form.second());
     let known: BTreeSet<usize> = forms().flat_map(counts).collect();
     let (name, given) = (mismatch.form.name().text(), parser.operands.len());
@@ -19,12 +21,18 @@ pub(super) fn count(parser: &Parser<'_, '_>, mismatch: Mismatch) -> Error {
     let most = known.last().copied().unwrap_or(0);
     if let Some(span) = parser.operand_spans.get(most).filter(|_| parser.operands[most].value == Given::Deferred) {
         let text = parser.cursor.text[span.clone()].escape_ascii().to_string();
-        return modifiers::suggest(parser, &text, Error::new(span.clone(), "this is neither an operand nor a modifier here"));
+        return modifiers::suggest(
+            parser,
+            &text,
+            Error::new(span.clone(), "this is neither an operand nor a modifier here"),
+        );
     }
     let nearest = forms().min_by_key(|form| form.slots().len().abs_diff(given)).unwrap_or(mismatch.form);
     let slots: Vec<String> = nearest.slots().map(|slot| describe_slot(parser.target, slot)).collect();
     let error = match parser.operand_spans.get(most) {
-        _ if known.contains(&given) => Error::new(whole, format!("the operands of {name} are not grouped as it needs them")),
+        _ if known.contains(&given) => {
+            Error::new(whole, format!("the operands of {name} are not grouped as it needs them"))
+        }
         extra => {
             let numbers = alternatives(known.iter().map(usize::to_string));
             Error::new(extra.cloned().unwrap_or(whole), format!("{name} takes {numbers} operands, not {given}"))
@@ -82,39 +90,58 @@ impl Failure<'_, '_, '_> {
             Cause::Alignment(step) => {
                 let rule = if step == 2 { "an even register" } else { "a multiple of 4" };
                 let error = self.error(format!("this run is not aligned: on {processor} it must start at {rule}"));
-                self.offer(error, |register| Register { first: register.first.next_multiple_of(step.into()), ..register })
+                self.offer(error, |register| Register {
+                    first: register.first.next_multiple_of(step.into()),
+                    ..register
+                })
             }
             Cause::NoSuchRegister => self.error(format!("{processor} has no such run of registers")),
             Cause::NeedsHalf => {
                 let error = self.error("this 16-bit operand needs its half, .l or .h");
                 self.offer(error, |register| Register { half: Some(gfxasm_isa::Half::Low), ..register })
             }
-            Cause::TakesNoHalf if self.slot.half != 0 && target.halves == Halves::Plain && self.register().is_some_and(|r| r.file == RegisterFile::Vector) => {
+            Cause::TakesNoHalf
+                if self.slot.half != 0
+                    && target.halves == Halves::Plain
+                    && self.register().is_some_and(|r| r.file == RegisterFile::Vector) =>
+            {
                 self.error("halves of registers are off for this target").with_help("add the attribute +real-true16")
             }
-            Cause::TakesNoHalf => self.offer(self.error("this operand is a whole register"), |r| Register { half: None, ..r }),
+            Cause::TakesNoHalf => {
+                self.offer(self.error("this operand is a whole register"), |r| Register { half: None, ..r })
+            }
             Cause::HighRegister => self.error(format!("{name} reaches only v0 to v127")).with_help("use the _e64 form"),
             Cause::SourceModifier(modifier) => self.error(format!("this operand of {name} does not take {modifier}")),
             Cause::Range(least, greatest) => {
                 let error = self.error(format!("the number is out of range: only {least} to {greatest} fit here"));
-                if self.slot.classes.meets(Classes::LITERAL64) { error.with_help("lit64(...) holds 64 bits, lit(...) 32") } else { error }
+                if self.slot.classes.meets(Classes::LITERAL64) {
+                    error.with_help("lit64(...) holds 64 bits, lit(...) 32")
+                } else {
+                    error
+                }
             }
             Cause::FloatRange => self.error(format!("this float is too large or too small for {bits} bits")),
             Cause::FloatAsInteger => self
-                .error(format!("this operand is a {bits}-bit integer, and the only floats that it takes are inline constants"))
+                .error(format!(
+                    "this operand is a {bits}-bit integer, and the only floats that it takes are inline constants"
+                ))
                 .with_help("write the bits that you mean in hex"),
             Cause::InexactDouble => self
                 .error("this double is not exact in a literal, which holds only its high 32 bits")
                 .with_help("load it into two registers, or write the high 32 bits in hex"),
-            Cause::NoLiteral => self
-                .error(format!("this operand of {name} takes no literal of that size on {processor}"))
-                .with_help("move the value into a register; the inline constants are -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0"),
+            Cause::NoLiteral => {
+                self.error(format!("this operand of {name} takes no literal of that size on {processor}")).with_help(
+                    "move the value into a register; the inline constants are -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0",
+                )
+            }
             Cause::SecondLiteral => self.error("an instruction has room for one literal, and this is a second one"),
             Cause::Deferred => not_known_yet(self.error("")),
             Cause::Conflict => self.error(match form.record().encoding {
                 Encoding::Vopd => "one result of a dual issue must be in an even VGPR, and the other in an odd one",
                 Encoding::Export => "with compr each register is written twice, as in v0, v0, v1, v1",
-                _ if self.slot.classes.meets(Classes::AGPR) => "the result and the data must both be VGPRs, or both AGPRs",
+                _ if self.slot.classes.meets(Classes::AGPR) => {
+                    "the result and the data must both be VGPRs, or both AGPRs"
+                }
                 _ => "this operand disagrees with op_sel, or another modifier that shares its bits",
             }),
             _ => self.class(),
@@ -150,15 +177,20 @@ impl Failure<'_, '_, '_> {
             Width::ImageData => "for this dmask, d16 and tfe".to_owned(),
             Width::FormatA | Width::FormatB => "for this matrix format".to_owned(),
             _ => {
-                return self.error("the address has the wrong number of registers for this instruction, dim and a16").with_help(match count {
-                    0 => "it has too many".to_owned(),
-                    _ if self.slot.listed && self.slot.width == Width::ImagePart => "it needs more single registers".to_owned(),
-                    _ => format!("this part must be {takes}"),
-                });
+                return self
+                    .error("the address has the wrong number of registers for this instruction, dim and a16")
+                    .with_help(match count {
+                        0 => "it has too many".to_owned(),
+                        _ if self.slot.listed && self.slot.width == Width::ImagePart => {
+                            "it needs more single registers".to_owned()
+                        }
+                        _ => format!("this part must be {takes}"),
+                    });
             }
         };
         let error = self.error(format!("this operand must be {takes} {reason}"));
-        let is_vcc = self.slot.kind == Kind::Vcc || self.register().is_some_and(|register| register.code() == code::VCC);
+        let is_vcc =
+            self.slot.kind == Kind::Vcc || self.register().is_some_and(|register| register.code() == code::VCC);
         match count {
             0 if self.slot.width == Width::BufferAddress => error.with_help("add offen or idxen, or write off"),
             0 => error.with_replacement("off"),

@@ -22,7 +22,9 @@ impl Parser<'_, '_> {
             let is_taken = unified.is_some();
             let (part, table) = match name {
                 _ if name.starts_with(b"BUF_NUM") => (&mut number, Table::NumberFormat),
-                _ if name.starts_with(b"BUF_DATA") || !parser.target.has(Feature::Gfx10) => (&mut data, Table::DataFormat),
+                _ if name.starts_with(b"BUF_DATA") || !parser.target.has(Feature::Gfx10) => {
+                    (&mut data, Table::DataFormat)
+                }
                 _ => (&mut unified, Table::Format),
             };
             let earlier = part.replace(parser.name_in(table, "the format")?);
@@ -34,7 +36,9 @@ impl Parser<'_, '_> {
             (None, data, number) if processor.has(Feature::Gfx10) => unify(processor, data, number),
             (None, data, number) => Some(data | number << NUMBER_AT),
         };
-        format.map(i64::from).ok_or_else(|| self.error(start, format!("{processor} has no format that joins these two")))
+        format
+            .map(i64::from)
+            .ok_or_else(|| self.error(start, format!("{processor} has no format that joins these two")))
     }
 
     /// Reads what follows `dfmt:` or `nfmt:`, and joins it with the other if that came just before.

@@ -40,7 +40,8 @@ impl Parser<'_, '_> {
             let (name_start, name) = (self.cursor.at, self.cursor.name());
             let index = [&b"id"[..], b"offset", b"size"].iter().position(|known| *known == name);
             let index = index.filter(|&index| parts[index].is_none());
-            let index = index.ok_or_else(|| self.error(name_start, "expected id, offset or size, each at most once"))?;
+            let index =
+                index.ok_or_else(|| self.error(name_start, "expected id, offset or size, each at most once"))?;
             self.cursor.expect(b':')?;
             parts[index] = Some(self.hardware_register_part(index)?);
         }

@@ -51,7 +51,9 @@ impl Parser<'_, '_> {
             None if table.is_some() => Some("this message needs an operation"),
             Some(_) if table.is_none() => Some("this message takes no operation"),
             Some(operation) if !is_operation(processor, id, operation) => Some("this message has no such operation"),
-            Some(operation) if stream.is_some() && !has_stream(processor, id, operation) => Some("this operation takes no stream"),
+            Some(operation) if stream.is_some() && !has_stream(processor, id, operation) => {
+                Some("this operation takes no stream")
+            }
             _ => None,
         };
         if let Some(fault) = fault {

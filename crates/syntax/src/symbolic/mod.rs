@@ -19,7 +19,9 @@ impl Parser<'_, '_> {
     /// Reads an operand of such a kind. Most also take a plain number.
     pub fn symbolic(&mut self, kind: Kind) -> Result<Given, Error> {
         let value = match kind {
-            Kind::Label => return self.register()?.map_or_else(|| self.number(Extent::Whole), |r| Ok(Given::Register(r))),
+            Kind::Label => {
+                return self.register()?.map_or_else(|| self.number(Extent::Whole), |r| Ok(Given::Register(r)));
+            }
             Kind::Waitcnt | Kind::Depctr | Kind::Delay if self.is_call() => self.parts(kind)?,
             Kind::Hwreg if self.cursor.peek() == b'{' => self.hardware_register_fields()?,
             Kind::Hwreg if self.eat_call("hwreg") => self.hardware_register()?,
@@ -51,7 +53,8 @@ impl Parser<'_, '_> {
     /// Reads a name from a table or else an expression, and says whether it was a name.
     fn name_or_number(&mut self, table: Table, greatest: u32, what: &str) -> Result<(u32, bool), Error> {
         let name = self.cursor.clone().name();
-        let is_listed = || Word::find(name).is_some_and(|word| word.entries(table, self.target.processor).next().is_some());
+        let is_listed =
+            || Word::find(name).is_some_and(|word| word.entries(table, self.target.processor).next().is_some());
         if name.is_empty() || self.scope.is_defined(name) && !is_listed() {
             return Ok((self.integer_in(0..=greatest, what)?, false));
         }

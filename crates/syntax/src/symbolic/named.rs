@@ -9,8 +9,10 @@ const CHANNELS: &[u8] = b"xyzw";
 
 /// Splits `pos3` into its letters and its index.
 fn split_index(name: &[u8]) -> (&[u8], Option<i64>) {
-    let (letters, digits) = name.split_at(name.len() - name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count());
-    match str::from_utf8(digits).ok().filter(|digits| !digits.starts_with("00")).and_then(|digits| digits.parse().ok()) {
+    let (letters, digits) =
+        name.split_at(name.len() - name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count());
+    match str::from_utf8(digits).ok().filter(|digits| !digits.starts_with("00")).and_then(|digits| digits.parse().ok())
+    {
         Some(index) => (letters, Some(index)),
         None => (name, None),
     }
@@ -34,7 +36,9 @@ impl Parser<'_, '_> {
         let mut version = 0;
         loop {
             let is_flag = self.cursor.clone().name().ends_with(b"_BIT");
-            version |= self.name_or_number(if is_flag { Table::VersionFlag } else { Table::Version }, 0xffff, "the version")?.0;
+            version |= self
+                .name_or_number(if is_flag { Table::VersionFlag } else { Table::Version }, 0xffff, "the version")?
+                .0;
             if !self.cursor.eat(b'|') {
                 return Ok(version);
             }
@@ -44,7 +48,8 @@ impl Parser<'_, '_> {
     pub(super) fn attribute(&mut self) -> Result<u32, Error> {
         let start = self.cursor.at;
         let packed = match self.cursor.name() {
-            [name @ .., b'.', channel] => match (split_index(name), CHANNELS.iter().position(|known| known == channel)) {
+            [name @ .., b'.', channel] => match (split_index(name), CHANNELS.iter().position(|known| known == channel))
+            {
                 ((b"attr", Some(index @ 0..=32)), Some(channel)) => Some(index as u32 | (channel as u32) << 6),
                 _ => None,
             },
@@ -56,7 +61,9 @@ impl Parser<'_, '_> {
     pub(super) fn export_target(&mut self) -> Result<u32, Error> {
         let (start, processor) = (self.cursor.at, self.target.processor);
         let (letters, index) = split_index(self.cursor.name());
-        match Word::find(letters).filter(|word| word.meanings().iter().any(|meaning| meaning.table == Table::Export as u8)) {
+        match Word::find(letters)
+            .filter(|word| word.meanings().iter().any(|meaning| meaning.table == Table::Export as u8))
+        {
             Some(word) => word
                 .value(Table::Export, processor, index)
                 .ok_or_else(|| explain::bad_index(self.error(start, ""), processor, Table::Export, word, "")),

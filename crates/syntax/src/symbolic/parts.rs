@@ -49,7 +49,11 @@ impl Parser<'_, '_> {
             };
             self.cursor.expect(b')')?;
             (packed, seen) = (packed | deposit_bits(value, mask), seen | mask);
-            let is_joined = if kind == Kind::Delay { self.cursor.eat(b'|') } else { self.cursor.eat(b'&') || self.cursor.eat(b',') };
+            let is_joined = if kind == Kind::Delay {
+                self.cursor.eat(b'|')
+            } else {
+                self.cursor.eat(b'&') || self.cursor.eat(b',')
+            };
             if !is_joined && !self.is_call() {
                 return Ok(if kind == Kind::Delay { packed } else { packed | all_parts(processor, table) & !seen });
             }

@@ -25,13 +25,19 @@ impl Parser<'_, '_> {
     fn group_size(&mut self, least: u32, greatest: u32) -> Result<u32, Error> {
         let start = self.cursor.at + 1;
         let size = self.next_in(least, greatest, "the group's size")?;
-        if size.is_power_of_two() { Ok(size) } else { Err(self.error(start, "the group's size must be a power of two")) }
+        if size.is_power_of_two() {
+            Ok(size)
+        } else {
+            Err(self.error(start, "the group's size must be a power of two"))
+        }
     }
 
     pub fn swizzle(&mut self) -> Result<u32, Error> {
         let (start, is_recent) = (self.cursor.at, self.target.has(Feature::Gfx9));
         let value = match self.cursor.name() {
-            b"QUAD_PERM" => (0..4).try_fold(QUAD_PERM, |all, at| Ok(all | self.next_in(0, 3, "a lane")? << (2 * at)))?,
+            b"QUAD_PERM" => {
+                (0..4).try_fold(QUAD_PERM, |all, at| Ok(all | self.next_in(0, 3, "a lane")? << (2 * at)))?
+            }
             b"BITMASK_PERM" => self.mask_letters()?,
             b"SWAP" => bitmask(LANE, 0, self.group_size(1, 16)?),
             b"REVERSE" => bitmask(LANE, 0, self.group_size(2, 32)? - 1),
@@ -40,7 +46,9 @@ impl Parser<'_, '_> {
                 bitmask(32 - size, self.next_in(0, size - 1, "the lane")?, 0)
             }
             b"FFT" if is_recent => FFT | self.next_in(0, LANE, "the pattern")?,
-            b"ROTATE" if is_recent => ROTATE | self.next_in(0, 1, "the direction")? << 10 | self.next_in(0, LANE, "the distance")? << 5,
+            b"ROTATE" if is_recent => {
+                ROTATE | self.next_in(0, 1, "the direction")? << 10 | self.next_in(0, LANE, "the distance")? << 5
+            }
             _ => {
                 let modes = "expected QUAD_PERM, BITMASK_PERM, SWAP, REVERSE or BROADCAST, or from gfx9 FFT or ROTATE";
                 return Err(self.error(start, modes));
@@ -57,7 +65,8 @@ impl Parser<'_, '_> {
         if letters.len() != 5 || !self.cursor.eat(b'"') {
             return Err(self.error(start, "expected five of the letters 0, 1, p and i in quotes"));
         }
-        let bits = |chosen: &[u8]| letters.iter().fold(0, |bits, letter| bits << 1 | u32::from(chosen.contains(letter)));
+        let bits =
+            |chosen: &[u8]| letters.iter().fold(0, |bits, letter| bits << 1 | u32::from(chosen.contains(letter)));
         Ok(bitmask(bits(b"pi"), bits(b"1"), bits(b"i")))
     }
 }

@@ -8,7 +8,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 fn path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/answers").join(name.split(',').next().unwrap()).with_extension("tsv")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/answers")
+        .join(name.split(',').next().unwrap())
+        .with_extension("tsv")
 }
 
 fn read(name: &str) -> Vec<Verdict> {
@@ -50,10 +53,19 @@ fn the_kept_answers_are_those_of_llvm() {
             // One form for each way in which formats, modifiers and operand counts combine.
             forms.retain(|form| {
                 let record = form.record();
-                seen.insert((record.encoding, record.extension, record.modifiers, record.slots.length, form.slots().last().map(|slot| slot.kind)))
+                seen.insert((
+                    record.encoding,
+                    record.extension,
+                    record.modifiers,
+                    record.slots.length,
+                    form.slots().last().map(|slot| slot.kind),
+                ))
             });
             forms.sort_by_key(|form| form.spelling().text());
-            let lines = forms.iter().flat_map(|&form| [form; 2]).filter_map(|form| cases::line(&target, form, false, &mut random));
+            let lines = forms
+                .iter()
+                .flat_map(|&form| [form; 2])
+                .filter_map(|form| cases::line(&target, form, false, &mut random));
             let verdicts = ask_llvm(name, lines.collect());
             let rows = verdicts.iter().filter(|verdict| departure(&target, verdict).is_none()).map(row);
             std::fs::write(path(name), rows.collect::<String>()).unwrap();

@@ -16,7 +16,8 @@ pub struct Verdict {
 pub fn ask_llvm(name: &str, lines: Vec<String>) -> Vec<Verdict> {
     let assembled = llvm::assemble(name, &lines);
     let codes: Vec<Vec<u8>> = assembled.iter().flatten().map(|(_, code)| code.clone()).collect();
-    let mut listed = if target(name).has(Feature::Gfx8) { llvm::disassemble(name, &codes) } else { Vec::new() }.into_iter();
+    let mut listed =
+        if target(name).has(Feature::Gfx8) { llvm::disassemble(name, &codes) } else { Vec::new() }.into_iter();
     let verdict = |(line, assembled): (String, llvm::Answer)| {
         // A listing that does not give the same bytes back is no reference.
         let listed = assembled.as_ref().and_then(|(_, code)| listed.next()?.filter(|(_, recoded)| recoded == code));
@@ -32,8 +33,12 @@ pub fn departure(target: &Target, verdict: &Verdict) -> Option<String> {
         (Err(_), None) => None,
         (Ok(_), None) => Some(format!("accepted: {line}")),
         (Err(error), Some(_)) => Some(format!("refused: {line}: {error}")),
-        (Ok(ours), Some((_, code))) if ours.bytes() != code => Some(format!("bytes: {line}: {} for {}", words(ours.bytes()), words(code))),
-        (Ok(ours), Some((echo, _))) if text(&ours) != *echo => Some(format!("echo: {line}: {} for {echo}", text(&ours))),
+        (Ok(ours), Some((_, code))) if ours.bytes() != code => {
+            Some(format!("bytes: {line}: {} for {}", words(ours.bytes()), words(code)))
+        }
+        (Ok(ours), Some((echo, _))) if text(&ours) != *echo => {
+            Some(format!("echo: {line}: {} for {echo}", text(&ours)))
+        }
         (Ok(_), Some((_, code))) => {
             let (ours, theirs) = (disassemble(target, code), verdict.listed.as_ref()?);
             (ours.as_ref() != Some(theirs)).then(|| format!("listing: {line}: {ours:?} for {theirs}"))
@@ -71,8 +76,10 @@ fn every_form_agrees_with_llvm() {
     let (mut departures, mut total) = (Vec::new(), 0);
     for name in cases::TARGETS {
         let (target, mut random) = (target(name), fastrand::Rng::with_seed(setting("GFXASM_SEED", 1)));
-        let rounds = (0..=setting("GFXASM_ROUNDS", 2)).flat_map(|round| target.processor.forms().map(move |form| (round, form)));
-        let lines: Vec<String> = rounds.filter_map(|(round, form)| cases::line(&target, form, round == 0, &mut random)).collect();
+        let rounds =
+            (0..=setting("GFXASM_ROUNDS", 2)).flat_map(|round| target.processor.forms().map(move |form| (round, form)));
+        let lines: Vec<String> =
+            rounds.filter_map(|(round, form)| cases::line(&target, form, round == 0, &mut random)).collect();
         total += lines.len();
         let verdicts = lines.chunks(4000).flat_map(|lines| ask_llvm(name, lines.to_vec()));
         departures.extend(verdicts.filter_map(|verdict| Some(format!("{name} {}", departure(&target, &verdict)?))));

@@ -14,8 +14,13 @@ pub fn assemble(target: &str, lines: &[String]) -> Vec<Answer> {
 }
 
 pub fn disassemble(target: &str, codes: &[Vec<u8>]) -> Vec<Answer> {
-    let group = |code: &[u8]| format!("[{}]\n", code.iter().map(|byte| format!("{byte:#x}")).collect::<Vec<_>>().join(","));
-    ask(target, Some("-disassemble"), &codes.iter().map(|code| group(code) + &group(&MARKER.1.to_le_bytes())).collect::<Vec<_>>())
+    let group =
+        |code: &[u8]| format!("[{}]\n", code.iter().map(|byte| format!("{byte:#x}")).collect::<Vec<_>>().join(","));
+    ask(
+        target,
+        Some("-disassemble"),
+        &codes.iter().map(|code| group(code) + &group(&MARKER.1.to_le_bytes())).collect::<Vec<_>>(),
+    )
 }
 
 /// Each input is two lines long. A batch that crashes LLVM is halved until the cause stands alone.
@@ -36,18 +41,28 @@ fn ask(target: &str, mode: Option<&str>, inputs: &[String]) -> Vec<Answer> {
     let stdout = String::from_utf8_lossy(&output.stdout);
     let encoded = stdout.lines().filter_map(|line| line.split_once("; encoding:")).map(|(text, code)| {
         let byte = |byte: &str| u8::from_str_radix(byte.trim_start_matches("0x"), 16).ok();
-        (text.split_whitespace().collect::<Vec<_>>().join(" "), code.trim_matches([' ', '[', ']']).split(',').filter_map(byte).collect())
+        (
+            text.split_whitespace().collect::<Vec<_>>().join(" "),
+            code.trim_matches([' ', '[', ']']).split(',').filter_map(byte).collect(),
+        )
     });
     let encoded: Vec<(String, Vec<u8>)> = encoded.collect();
-    let mut answers: Vec<Answer> = encoded.split(|(text, _)| text == MARKER.0).map(|group| group.first().cloned()).collect();
+    let mut answers: Vec<Answer> =
+        encoded.split(|(text, _)| text == MARKER.0).map(|group| group.first().cloned()).collect();
     answers.pop();
     if answers.len() != inputs.len() {
         let (first, second) = inputs.split_at(inputs.len() / 2);
-        return if first.is_empty() { vec![None] } else { [ask(target, mode, first), ask(target, mode, second)].concat() };
+        return if first.is_empty() {
+            vec![None]
+        } else {
+            [ask(target, mode, first), ask(target, mode, second)].concat()
+        };
     }
     // After some errors it prints the instruction all the same.
     for line in String::from_utf8_lossy(&output.stderr).lines().filter(|line| line.contains(": error:")) {
-        if let Some(number) = line.strip_prefix("<stdin>:").and_then(|rest| rest.split(':').next()?.parse::<usize>().ok()) {
+        if let Some(number) =
+            line.strip_prefix("<stdin>:").and_then(|rest| rest.split(':').next()?.parse::<usize>().ok())
+        {
             answers[(number - 1) / 2] = None;
         }
     }

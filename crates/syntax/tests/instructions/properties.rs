@@ -10,7 +10,9 @@ fn any_bytes_decode_to_text_that_gives_them_back() {
     let (mut random, mut exact) = (Rng::with_seed(1), 0);
     for target in Processor::all().map(Target::new) {
         for _ in 0..4000 {
-            let code: Vec<u8> = (0..random.usize(..24)).map(|_| random.u8(..) & if random.bool() { 0xff } else { random.u8(..) }).collect();
+            let code: Vec<u8> = (0..random.usize(..24))
+                .map(|_| random.u8(..) & if random.bool() { 0xff } else { random.u8(..) })
+                .collect();
             let length = encoded_length(&target, &code);
             let Ok(instruction) = decode(&target, &code) else { continue };
             assert_eq!(instruction.bytes(), &code[..length]);
@@ -33,23 +35,37 @@ fn whatever_assembles_is_listed_as_an_instruction() {
     for name in cases::TARGETS {
         let target = Target { halves: gfxasm_isa::Halves::Either, ..crate::target(name) };
         for form in target.processor.forms() {
-            let Some(Ok(instruction)) = cases::line(&target, form, false, &mut random).map(|line| assemble(&target, &line)) else { continue };
+            let Some(Ok(instruction)) =
+                cases::line(&target, form, false, &mut random).map(|line| assemble(&target, &line))
+            else {
+                continue;
+            };
             let decoded = decode(&target, instruction.bytes()).unwrap();
-            assert!(print_exact(&target, &decoded, Names::default(), &mut Vec::new()), "{name}: {}", text(&instruction));
+            assert!(
+                print_exact(&target, &decoded, Names::default(), &mut Vec::new()),
+                "{name}: {}",
+                text(&instruction)
+            );
         }
     }
 }
 
 #[test]
 fn damaged_lines_get_an_error_with_a_place_and_a_cause() {
-    let pieces: Vec<&str> = "[ ] ( ) , : :: | - -- . \" { } 0x 1 255 256 -1 1.5 1e999 9223372036854775807 4294967296 v s a ttmp .l .h off \
-         lit( neg( abs( sext( hwreg( sendmsg( swizzle( unused:[ dfmt: é".split(' ').collect();
-    let (mut random, words) = (Rng::with_seed(3), Word::all().filter(|word| !word.text().contains("v_")).collect::<Vec<_>>());
+    let pieces: Vec<&str> =
+        "[ ] ( ) , : :: | - -- . \" { } 0x 1 255 256 -1 1.5 1e999 9223372036854775807 4294967296 v s a ttmp .l .h off \
+         lit( neg( abs( sext( hwreg( sendmsg( swizzle( unused:[ dfmt: é"
+            .split(' ')
+            .collect();
+    let (mut random, words) =
+        (Rng::with_seed(3), Word::all().filter(|word| !word.text().contains("v_")).collect::<Vec<_>>());
     for name in cases::TARGETS {
         let target = crate::target(name);
         let forms: Vec<_> = target.processor.forms().collect();
         for _ in 0..6000 {
-            let mut line = cases::line(&target, forms[random.usize(..forms.len())], false, &mut random).unwrap_or_default().into_bytes();
+            let mut line = cases::line(&target, forms[random.usize(..forms.len())], false, &mut random)
+                .unwrap_or_default()
+                .into_bytes();
             for _ in 0..random.usize(1..4) {
                 let start = random.usize(line.len().min(12)..=line.len());
                 let end = (start + random.usize(..4)).min(line.len());
@@ -63,7 +79,11 @@ fn damaged_lines_get_an_error_with_a_place_and_a_cause() {
             }
             if let Err(error) = parse(&target, &mut Cursor::new(&line), &mut NoSymbols) {
                 let shown = line.escape_ascii();
-                assert!(error.span.start <= error.span.end && error.span.end <= line.len(), "{shown}: {:?}", error.span);
+                assert!(
+                    error.span.start <= error.span.end && error.span.end <= line.len(),
+                    "{shown}: {:?}",
+                    error.span
+                );
                 assert!(error.message.len() > 10 && !error.message.contains("do not fit together"), "{shown}: {error}");
             }
         }
