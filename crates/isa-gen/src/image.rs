@@ -12,7 +12,7 @@ pub fn flags(layout: &str, name: &str) -> Vec<String> {
         "resinfo" => Some("+no_coordinates"),
         "gather4" | "gather4h" => Some("+gather"),
         "cmpswap" | "fcmpswap" => Some("+compare_swap"),
-        "pck" | "lod" => Some("-d16"),
+        "pck" | "lod" | "get" => Some("-d16"),
         _ => None,
     };
     name.split('_').filter(|_| layout == "image").filter_map(flag).map(str::to_owned).collect()

@@ -114,6 +114,7 @@ impl<'a> Encoder<'a> {
         let slots = self.id.slots();
         let written = written_slots(slots.clone().map(|slot| slot.presence), request.operands.len());
         let written = written.ok_or(Cause::OperandCount)?;
+        self.progress += 1;
         self.modifiers(request.modifiers, request.operands)?;
         let mut arguments = request.operands.iter().zip(0..);
         for (slot, index) in slots.zip(0..) {
@@ -159,6 +160,7 @@ impl<'a> Encoder<'a> {
                 return Err(Cause::Duplicate);
             }
             seen |= 1 << index;
+            self.spelling.has_op_sel |= modifier == Modifier::OpSel;
             // Knowing the modifier is nearer than not, whatever its value.
             self.progress += 1;
             self.modifier(slot, value)?;

@@ -26,6 +26,8 @@ pub struct Spelling {
     pub address_width: u8,
     /// What wrapped its literal.
     pub forced: Option<Forced>,
+    /// `op_sel` was written.
+    pub has_op_sel: bool,
     /// Its immediate or its literal was below 0.
     pub is_negative: bool,
 }

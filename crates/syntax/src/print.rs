@@ -184,7 +184,7 @@ impl Printer<'_> {
         }
         // Without its wrapper, the number would be encoded another way.
         let needed = match is_wide {
-            true => (as_inline.is_some() || is_short_double || value <= i32::MAX as u64).then_some(Forced::Literal64),
+            true => (as_inline.is_some() || is_short_double || value <= u64::from(u32::MAX) >> u8::from(self.instruction.spelling().is_written)).then_some(Forced::Literal64),
             false => as_inline.and(Some(Forced::Literal)).filter(|_| slot.kind == Kind::Value),
         };
         let wrapper = self.forced.filter(|_| slot.kind == Kind::Value || as_inline.is_none()).or(needed).map(
@@ -211,7 +211,8 @@ impl Printer<'_> {
         let (out, processor, bits) = (&mut *self.out, self.target.processor, value as u32);
         let is_shown_by_halves = self.instruction.form().encoding == Encoding::Vinterp
             && slot.style == Style::List
-            && self.instruction.spelling().is_written;
+            && self.instruction.spelling().is_written
+            && !self.instruction.spelling().has_op_sel;
         if self.target.halves == Halves::Plain && slot.with_halves
             || self.target.halves != Halves::Plain && is_shown_by_halves
         {

@@ -28,7 +28,7 @@ impl Parser<'_, '_> {
             Kind::Sendmsg if self.eat_call("sendmsg") => self.message()?,
             Kind::GprIdx if self.eat_call("gpr_idx") => self.index_modes()?,
             Kind::GprIdx => self.integer_in(0..=15, "an index mode")?,
-            Kind::Version if self.cursor.rest().starts_with(b"UC_VERSION_") => self.version()?,
+            Kind::Version if self.cursor.rest().windows(11).any(|text| text == b"UC_VERSION_") => self.version()?,
             Kind::Attribute => self.attribute()?,
             Kind::Parameter => self.name_in(Table::Parameter, "the parameter")?,
             Kind::Export => self.export_target()?,

@@ -2,7 +2,7 @@
 
 use crate::parse::Parser;
 use crate::text::Text;
-use crate::{Error, explain};
+use crate::{Error, Extent, Number, explain};
 use gfxasm_isa::{Processor, Table, Word};
 
 const CHANNELS: &[u8] = b"xyzw";
@@ -33,12 +33,14 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn version(&mut self) -> Result<u32, Error> {
-        let mut version = 0;
+        let (start, mut version) = (self.cursor.at, 0);
         loop {
             let is_flag = self.cursor.clone().name().ends_with(b"_BIT");
-            version |= self
-                .name_or_number(if is_flag { Table::VersionFlag } else { Table::Version }, 0xffff, "the version")?
-                .0;
+            version |= match self.lone_number(Extent::Term)? {
+                Some(Number::Integer(number @ 0..=0xffff)) => number as u32,
+                Some(_) => return Err(self.error(start, "a version is an integer of 16 bits")),
+                None => self.name_in(if is_flag { Table::VersionFlag } else { Table::Version }, "the version")?,
+            };
             if !self.cursor.eat(b'|') {
                 return Ok(version);
             }
