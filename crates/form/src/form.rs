@@ -89,8 +89,6 @@ named_enum! {
         Vopd3,
         /// Its lanes move 64 bits, which few DPP controls can.
         WideDpp,
-        /// Its matrices have scales, whose formats must suit theirs.
-        Scaled,
         /// An SGPR gives both elements its low 32 bits.
         LowScalar,
         /// In wave32 its index key has one bit fewer.

@@ -153,9 +153,9 @@ fn classes(ty: &Type<'_>, place: Place, setting: &Setting<'_>) -> Classes {
     if ty.kind != Kind::Value || ty.name == "off" {
         return Classes(0);
     }
-    // A type can widen a field to other registers, but not to what needs room in the format.
-    let needs_room = Classes::LITERAL.0 | Classes::LDS_DIRECT.0;
-    let mut classes = ty.classes.unwrap_or(place.classes).0 & (place.classes.0 | !needs_room);
+    // A type narrows what its field takes, or else puts another kind of register there.
+    let wanted = ty.classes.unwrap_or(place.classes);
+    let mut classes = if wanted.meets(place.classes) { wanted.0 & place.classes.0 } else { wanted.0 };
     if !setting.lds_direct || ty.count != [1, 1] {
         classes &= !Classes::LDS_DIRECT.0;
     }

@@ -109,7 +109,6 @@ pub(crate) fn check(instruction: &Instruction) -> Verdict {
                 "in wave32 index_key has half its wave64 range",
             )
         }
-        _ if form.has(Rule::Scaled) && instruction.modifier(Modifier::MatrixAFmt).is_some() => matrix_scales(instruction),
         _ => Ok(()),
     }
 }
@@ -138,19 +137,6 @@ fn image(instruction: &Instruction) -> Verdict {
     demand(!form.has(Rule::Gather) || mask.count_ones() == 1, "dmask must pick exactly one channel to gather")?;
     let has_samples = instruction.modifier(Modifier::Dim).is_none_or(|dim| dim >= 6);
     demand(!form.has(Rule::Multisample) || has_samples, "dim must be SQ_RSRC_IMG_2D_MSAA or SQ_RSRC_IMG_2D_MSAA_ARRAY")
-}
-
-/// Only FP4 matrices have scales in other formats than E8, and two such scales must agree.
-fn matrix_scales(instruction: &Instruction) -> Verdict {
-    const FP4: u32 = 4;
-    let side = |format, scale| (instruction.modifier(format).unwrap_or(FP4), instruction.modifier(scale).unwrap_or(0));
-    let (a, b) =
-        (side(Modifier::MatrixAFmt, Modifier::MatrixAScaleFmt), side(Modifier::MatrixBFmt, Modifier::MatrixBScaleFmt));
-    let suits = |(format, scale): (u32, u32)| format == FP4 || scale == 0;
-    demand(
-        suits(a) && suits(b) && (a.0 != FP4 || b.0 != FP4 || a.1 == b.1),
-        "the scale formats do not suit the matrix formats",
-    )
 }
 
 /// The halves of a dual issue read each source from a different bank of VGPRs.

@@ -3,7 +3,7 @@
 use crate::symbolic::{self, print_format, print_swizzle};
 use crate::text::Text;
 use gfxasm_isa::{
-    Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Register,
+    Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Range, Register,
     RegisterFile, Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
 };
 
@@ -118,7 +118,7 @@ impl Printer<'_> {
             Operand::Literal(value) => self.literal(slot, value),
             Operand::Immediate(value) => match (slot.kind, self.names.branch) {
                 (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
-                (Kind::Label | Kind::Number, _) if self.instruction.spelling().is_negative => {
+                (Kind::Label | Kind::Number, _) if slot.range == Range::Either && self.instruction.spelling().is_negative => {
                     self.out.decimal((value as i16).into())
                 }
                 (Kind::Number, _) if value <= 64 => self.out.decimal(value),
