@@ -3,7 +3,7 @@
 use gfxasm_isa::{Instruction, Target};
 use gfxasm_syntax::{Fixup, FixupKind, Names};
 
-/// Where llvm-mc starts a comment, counting the leading tab as 8.
+/// Where llvm-mc starts a comment, not counting the leading tab.
 const COMMENT_COLUMN: usize = 40;
 
 /// Appends the line of an instruction. `fixup` is a field that waits for an expression, with that expression's text.
@@ -23,7 +23,7 @@ pub fn write_instruction(
     };
     gfxasm_syntax::print(target, instruction, names, out);
     if show_encoding {
-        out.resize((out.len() + 1).max(start + COMMENT_COLUMN - 8), b' ');
+        out.resize((out.len() + 1).max(start + COMMENT_COLUMN), b' ');
         out.extend_from_slice(b"; encoding: [");
         let (open, kind) = match fixup.map(|(fixup, _)| (usize::from(fixup.offset), fixup.kind)) {
             Some((at, FixupKind::Branch)) => (at..at + 2, "fixup_si_sopp_br"),

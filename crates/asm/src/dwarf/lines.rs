@@ -166,11 +166,15 @@ impl Assembler<'_> {
     pub(super) fn source_line(&mut self) -> (u32, u32) {
         let calls = self.map.calls_to(self.position).filter(|call| call.kind != CallKind::Include);
         let Position { file, line, .. } = calls.last().map_or(self.position, |call| call.position);
+        let first = u32::from(self.debug.version < 5);
         // Numbers cannot have gaps, so every file read so far gets one.
         for index in self.debug.lines.files.len()..=file as usize {
-            self.debug.lines.files.insert(index as u32 + 1, File { name: self.source_name(index), ..File::default() });
+            self.debug
+                .lines
+                .files
+                .insert(index as u32 + first, File { name: self.source_name(index), ..File::default() });
         }
-        (file + 1, line)
+        (file + first, line)
     }
 
     pub(super) fn source_name(&self, file: usize) -> Vec<u8> {

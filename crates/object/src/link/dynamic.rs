@@ -6,8 +6,8 @@ use super::{BuildId, Linker};
 use crate::elf::image::{RELOCATION_SIZE, RawSection, SYMBOL_SIZE, SymbolTable, put};
 use crate::relocation::Kind;
 use crate::write_note;
-use foldhash::HashMap;
 use object::elf;
+use std::collections::BTreeMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 const SLOT_SIZE: u64 = 8;
@@ -16,7 +16,7 @@ const BLOOM_BITS_PER_SYMBOL: usize = 12;
 const BUILD_ID_OFFSET: usize = 16;
 
 /// Whose address a slot of the global offset table holds.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slot {
     Global(u32),
     Local(usize, Option<u32>),
@@ -34,9 +34,9 @@ pub struct Dynamic {
 #[derive(Default)]
 pub struct Tables {
     pub relocations: Vec<Dynamic>,
-    slots: Vec<(Option<u32>, Referent)>,
-    slot_numbers: HashMap<Slot, u64>,
-    first_slot: (usize, u64),
+    /// Each slot's preemptible global if it has one, and what it refers to.
+    pub slots: BTreeMap<Slot, (Option<u32>, Referent)>,
+    slot_places: BTreeMap<Slot, (usize, u64)>,
     /// The globals of `.dynsym` in order, each with its name's offset.
     exported: Vec<(usize, u32)>,
     // The numbers of output sections.
@@ -50,18 +50,8 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn add_slot(&mut self, slot: Slot, preemptible: Option<u32>, target: Referent) {
-        self.slot_numbers.entry(slot).or_insert_with(|| {
-            self.slots.push((preemptible, target));
-            self.slots.len() as u64 - 1
-        });
-    }
-
     pub fn slot_location(&self, slot: Slot) -> Location {
-        let (output, first) = self.first_slot;
-        self.slot_numbers
-            .get(&slot)
-            .map_or(Location::Undefined, |number| Location::At(output, first + SLOT_SIZE * number))
+        self.slot_places.get(&slot).map_or(Location::Undefined, |&(output, offset)| Location::At(output, offset))
     }
 }
 
@@ -128,13 +118,11 @@ impl Linker<'_> {
         let table = own.unwrap_or_else(|| {
             self.add_loaded(elf::SHF_WRITE, RawSection::new(".got", elf::SHT_PROGBITS, 8, 0, Vec::new()))
         });
-        for (number, (preemptible, target)) in std::mem::take(&mut self.dynamic.slots).into_iter().enumerate() {
+        for (slot, (preemptible, target)) in std::mem::take(&mut self.dynamic.slots) {
             let is_fixed = preemptible.is_none() && !matches!(target.location, Location::At(..));
             let contents = if is_fixed { self.address_of(target.location) } else { 0 };
             let place = (table, self.outputs[table].append(SLOT_SIZE, &contents.to_le_bytes(), 0));
-            if number == 0 {
-                self.dynamic.first_slot = place;
-            }
+            self.dynamic.slot_places.insert(slot, place);
             self.dynamic.relocations.extend((!is_fixed).then_some(Dynamic {
                 place,
                 kind: Kind::Abs64,

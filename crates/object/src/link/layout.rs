@@ -163,13 +163,15 @@ impl Linker<'_> {
                 shift = address.wrapping_sub(file_end + address.wrapping_sub(file_end) % boundary);
                 runs.push(Run { sections: position..position, flags });
             }
-            if section.generated && *section.raw.name == *RELRO_PADDING.as_bytes() {
+            let is_padding = section.generated && *section.raw.name == *RELRO_PADDING.as_bytes();
+            if is_padding {
                 section.raw.zeros = address.next_multiple_of(PAGE) - address;
             }
             let offset = if nobits && !starts_run { file_end } else { address.wrapping_sub(shift) };
             (section.raw.address, section.raw.offset) = (address, Some(offset));
             file_end = offset + section.raw.data.len() as u64;
-            address += section.size();
+            // The next segment starts on a new page in any case, so the padding need not be stepped over.
+            address += if is_padding { 0 } else { section.size() };
             (relro, after_zeros) = (is_relro(section), nobits);
             runs.last_mut().into_iter().for_each(|run| run.sections.end = position + 1);
         }

@@ -98,7 +98,7 @@ impl<'a> Linker<'a> {
                 }
                 (Base::PlaceToSlot, _) => {
                     let slot = linker.slot_for(input, relocation);
-                    linker.dynamic.add_slot(slot, preemptible, linker.target_of(input, relocation.symbol, 0));
+                    linker.dynamic.slots.insert(slot, (preemptible, linker.target_of(input, relocation.symbol, 0)));
                 }
                 (Base::Place, Location::At(..)) => {}
                 (Base::Place, _) => fail(

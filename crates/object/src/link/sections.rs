@@ -157,14 +157,25 @@ impl<'a> Linker<'a> {
         if !self.sizes_are_sane(lists.iter().chain([&frames])) {
             return;
         }
+        let globals = self.symbols.globals.iter().enumerate();
+        let mut commons: Vec<_> =
+            globals.filter(|(_, global)| global.symbol.home == Home::Common).map(|(index, _)| index).collect();
         for mut members in lists {
             if matches!(members[0].2.kind, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY) {
                 members.sort_by_key(|&(.., section)| priority(section));
             }
             let output = self.start_output(&members);
+            if *self.outputs[output].raw.name == *b".bss" && self.outputs[output].pin.is_none() {
+                self.place_commons(&mut commons, output);
+            }
             self.fill_output(output, &members);
         }
-        self.place_commons();
+        if !commons.is_empty() {
+            let flags = (elf::SHF_ALLOC | elf::SHF_WRITE).into();
+            let output =
+                self.add_output(RawSection { flags, ..RawSection::new(".bss", elf::SHT_NOBITS, 1, 0, Vec::new()) });
+            self.place_commons(&mut commons, output);
+        }
         if !frames.is_empty() {
             let output = self.start_output(&frames);
             self.join_frames(output, &frames);
@@ -245,18 +256,11 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn place_commons(&mut self) {
-        let mut bss = self.find_output(".bss");
-        for index in 0..self.symbols.globals.len() {
+    /// Makes room for globals that no section holds.
+    fn place_commons(&mut self, commons: &mut Vec<usize>, output: usize) {
+        for index in commons.drain(..) {
             let global = &self.symbols.globals[index];
-            if global.symbol.home != Home::Common {
-                continue;
-            }
             let (size, alignment, name) = (global.common.0, global.common.1, &global.symbol.name);
-            let flags = (elf::SHF_ALLOC | elf::SHF_WRITE).into();
-            let output = *bss.get_or_insert_with(|| {
-                self.add_output(RawSection { flags, ..RawSection::new(".bss", elf::SHT_NOBITS, 1, 0, Vec::new()) })
-            });
             let most = if self.outputs[output].raw.kind == elf::SHT_NOBITS { MAX_ZEROS } else { MAX_PADDING };
             if !alignment.is_power_of_two()
                 || alignment > MAX_ALIGNMENT
@@ -265,7 +269,6 @@ impl<'a> Linker<'a> {
                 return self
                     .fail(format!("the common symbol {} has an impossible size or alignment", show(name)), None);
             }
-            self.outputs[output].generated = false;
             self.symbols.globals[index].common_place = (output, self.outputs[output].append(alignment, &[], size));
         }
     }
