@@ -49,6 +49,8 @@ pub struct Options {
     pub symbols: Vec<(String, i64)>,
     /// Where `.include` and `.incbin` look, after the working directory.
     pub include_directories: Vec<PathBuf>,
+    /// Text to read in place of files, by their canonical paths: what an editor has not yet saved.
+    pub open_files: Vec<(PathBuf, std::sync::Arc<[u8]>)>,
     /// Refuse `.include` and `.incbin`.
     pub no_files: bool,
     /// What to make.

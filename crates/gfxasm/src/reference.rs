@@ -16,8 +16,8 @@ use gfxasm_isa::{
 use gfxasm_syntax::{Names, describe_modifier, describe_slot, print, print_register, processor_list, unknown_mnemonic};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// `LikeThis` as `like_this`.
-fn snake_case(value: impl std::fmt::Debug) -> String {
+/// A variant such as a flag or a role by the name that these pages use: `LikeThis` as `like_this`.
+pub fn snake_case(value: impl std::fmt::Debug) -> String {
     let letter = |c: char| if c.is_ascii_uppercase() { format!("_{}", c.to_ascii_lowercase()) } else { c.to_string() };
     format!("{value:?}").chars().map(letter).collect::<String>().split_off(1)
 }

@@ -117,3 +117,14 @@ fn unknown_length(target: &Target, bits: &Bits) -> u8 {
             _ => 0,
         }
 }
+
+impl core::fmt::Display for DecodeError {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str(match self {
+            Self::Truncated => "the bytes end inside an instruction",
+            Self::Unknown => "no instruction of this processor has these bits",
+        })
+    }
+}
+
+impl core::error::Error for DecodeError {}

@@ -16,7 +16,7 @@ mod text;
 pub use cursor::{Cursor, Number, is_blank, is_name_part, is_name_start};
 pub use error::{Details, Error};
 pub use exact::print_exact;
-pub use explain::{describe_modifier, describe_slot, processor_list, unknown_mnemonic};
+pub use explain::{describe_modifier, describe_slot, explain_request, processor_list, unknown_mnemonic};
 pub use parse::{Fixup, FixupKind, Parsed, is_mnemonic, parse};
 pub use print::{Names, print, print_register};
 pub use scope::{Extent, NoSymbols, Scope, Value};

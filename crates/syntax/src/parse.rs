@@ -73,22 +73,7 @@ fn find_word(name: &[u8]) -> Option<Word> {
 pub fn parse(target: &Target, cursor: &mut Cursor<'_>, scope: &mut dyn Scope) -> Result<Parsed, Error> {
     let (_, mnemonic, mnemonic_span) = read_mnemonic(target, cursor)?;
     let Some(first_form) = mnemonic.forms().next() else { return Err(cursor.unexpected("an instruction")) };
-    let mut parser = Parser {
-        target,
-        cursor: *cursor,
-        scope,
-        mnemonic,
-        mnemonic_span,
-        first_form,
-        second: None,
-        operands: ArrayVec::new(),
-        operand_spans: ArrayVec::new(),
-        modifiers: ArrayVec::new(),
-        modifier_spans: ArrayVec::new(),
-        deferred: None,
-        unused: None,
-        ends: [0; 3],
-    };
+    let mut parser = Parser::new(target, *cursor, scope, mnemonic, mnemonic_span, first_form);
     let parsed = parser.items().and_then(|()| parser.finish());
     cursor.at = parser.cursor.at;
     parsed
@@ -137,7 +122,34 @@ pub(crate) struct Parser<'a, 't> {
     pub ends: [u16; 3],
 }
 
-impl Parser<'_, '_> {
+impl<'a, 't> Parser<'a, 't> {
+    #[inline]
+    pub fn new(
+        target: &'a Target,
+        cursor: Cursor<'t>,
+        scope: &'a mut dyn Scope,
+        mnemonic: Mnemonic,
+        mnemonic_span: Range<usize>,
+        first_form: FormId,
+    ) -> Self {
+        Self {
+            target,
+            cursor,
+            scope,
+            mnemonic,
+            mnemonic_span,
+            first_form,
+            second: None,
+            operands: ArrayVec::new(),
+            operand_spans: ArrayVec::new(),
+            modifiers: ArrayVec::new(),
+            modifier_spans: ArrayVec::new(),
+            deferred: None,
+            unused: None,
+            ends: [0; 3],
+        }
+    }
+
     #[inline]
     fn items(&mut self) -> Result<(), Error> {
         let form = self.first_form.record();

@@ -61,7 +61,7 @@ impl Assembler<'_> {
         let next = self.map.files.len() as u32;
         let file = *self.includes.by_path.entry(path.clone()).or_insert(next);
         if file == next {
-            let text = read(&path)
+            let text = read(&path, &self.options.open_files)
                 .map_err(|cause| self.fatal(span.clone(), format!("cannot read {}: {cause}", path.display())))?;
             self.other_memory += text.len();
             self.ensure_memory(0, span.clone())?;
@@ -73,7 +73,11 @@ impl Assembler<'_> {
     }
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+fn read(path: &Path, open_files: &[(PathBuf, std::sync::Arc<[u8]>)]) -> io::Result<Vec<u8>> {
+    let canonical = open_files.first().and_then(|_| path.canonicalize().ok());
+    if let Some((_, text)) = open_files.iter().find(|(open, _)| Some(open) == canonical.as_ref()) {
+        return Ok(text.to_vec());
+    }
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     if size > limits::MEMORY {

@@ -49,11 +49,22 @@ struct Survey {
 /// `allowed` names rules to leave out.
 pub fn fix_source(name: &str, text: &[u8], options: &Options, allowed: &[&str]) -> Result<Fixed, Vec<Diagnostic>> {
     let checks = Checks { needless: false, allowed };
-    let (bytes, inserted, assembly) = cure(name, text, options, checks)?;
+    let (bytes, inserted, assembly) = cure(name, text, options, checks, None)?;
     Ok(Fixed { bytes, inserted, left: check_assembly(&assembly, checks).map_err(|error| vec![*error])? })
 }
 
-/// Does the same for one code object, by way of its listing. One that needs nothing stays as it is.
+/// The text with only what one of its lines lacks, under the same conditions: its waits, or else its nops.
+pub fn fix_line(
+    name: &str,
+    text: &[u8],
+    options: &Options,
+    allowed: &[&str],
+    line: u32,
+) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    Ok(cure(name, text, options, Checks { needless: false, allowed }, Some(line))?.0)
+}
+
+/// Does what [`fix_source`] does for one code object, by way of its listing. One that needs nothing stays as it is.
 pub fn fix_object(bytes: &[u8], target: Target, allowed: &[&str]) -> Result<Fixed, Vec<Diagnostic>> {
     let checks = Checks { needless: false, allowed };
     let refuse = |error: &dyn std::fmt::Display| vec![Diagnostic::error(error.to_string())];
@@ -66,7 +77,7 @@ pub fn fix_object(bytes: &[u8], target: Target, allowed: &[&str]) -> Result<Fixe
     Lister::default()
         .list(&object, object.target.unwrap_or(target), &Default::default(), &mut listing)
         .map_err(|error| refuse(&error))?;
-    let (listing, inserted, _) = cure("<listing>", &listing, &Options::default(), checks)?;
+    let (listing, inserted, _) = cure("<listing>", &listing, &Options::default(), checks, None)?;
     if inserted == 0 {
         return Ok(unchanged);
     }
@@ -82,25 +93,26 @@ fn cure(
     text: &[u8],
     options: &Options,
     checks: Checks<'_>,
+    only_line: Option<u32>,
 ) -> Result<(Vec<u8>, usize, Assembly), Vec<Diagnostic>> {
     let (mut text, mut inserted) = (text.to_vec(), 0);
     let mut assembly = source::assemble(name, &text, options)?;
     let mut closed = BTreeSet::new();
-    let mut before = survey(&assembly, checks, &closed)?;
+    let mut before = survey(&assembly, checks, &closed, only_line)?;
     for _ in 0..MOST_ROUNDS {
-        if before.additions.is_empty() {
+        if before.additions.is_empty() || only_line.is_some() && inserted > 0 {
             break;
         }
         let (new_text, added) = edit::insert(&text, &before.additions);
         let new_assembly = source::assemble(name, &new_text, options)?;
-        let after = survey(&new_assembly, checks, &closed.iter().map(|&gap| moved(gap, &added)).collect())?;
+        let after = survey(&new_assembly, checks, &closed.iter().map(|&gap| moved(gap, &added)).collect(), only_line)?;
         let harmful = harmful_gaps(&before, &after, &new_assembly, &added);
         if harmful.is_empty() {
             closed = closed.iter().map(|&gap| moved(gap, &added)).collect();
             (text, assembly, before, inserted) = (new_text, new_assembly, after, inserted + added.len());
         } else {
             closed.extend(harmful);
-            before = survey(&assembly, checks, &closed)?;
+            before = survey(&assembly, checks, &closed, only_line)?;
         }
     }
     Ok((text, inserted, assembly))
@@ -111,7 +123,12 @@ fn moved((line, after): Gap, added: &BTreeMap<u32, Gap>) -> Gap {
     (line + added.values().take_while(|&&gap| gap <= (line, false)).count() as u32, after)
 }
 
-fn survey(assembly: &Assembly, checks: Checks<'_>, closed: &BTreeSet<Gap>) -> Result<Survey, Vec<Diagnostic>> {
+fn survey(
+    assembly: &Assembly,
+    checks: Checks<'_>,
+    closed: &BTreeSet<Gap>,
+    only_line: Option<u32>,
+) -> Result<Survey, Vec<Diagnostic>> {
     let look = |source: &Source<'_>, units: &[Unit<'_>]| {
         let found = for_each_unit(units, |analyser, unit| {
             (analyse(analyser, unit, Some(source), checks, true), analyser.references(&unit.function()))
@@ -123,7 +140,8 @@ fn survey(assembly: &Assembly, checks: Checks<'_>, closed: &BTreeSet<Gap>) -> Re
             let index = |offset: i64| source.index_at(unit.location(offset));
             for (finding, cure) in findings.iter().filter_map(|finding| Some((finding, finding.cure.as_ref()?))) {
                 let gap = index(finding.offset.into()).and_then(|index| gap(source, index, cure.after));
-                if let Some(gap) = gap.filter(|gap| !closed.contains(gap)) {
+                if let Some(gap) = gap.filter(|gap| !closed.contains(gap) && only_line.is_none_or(|line| line == gap.0))
+                {
                     cures[usize::from(finding.rule.kind != Kind::Wait)].entry(gap).or_default().merge(&cure.insertion);
                 }
             }

@@ -18,11 +18,12 @@ mod picture;
 mod source;
 mod unit;
 
-pub use fix::{Fixed, fix_object, fix_source};
+pub use fix::{Fixed, fix_line, fix_object, fix_source};
 pub use flow::{FlowError, draw_object, draw_source};
 pub use gfxasm_analysis::{Cure, Insertion, Kind, Rule, rules};
 
 use crate::Target;
+use crate::disassemble::{self, Chosen, Selection};
 use gfxasm_analysis::{self as analysis, Analyser};
 use gfxasm_asm::{Assembly, Diagnostic, Options, Severity};
 use gfxasm_container::CodeObject;
@@ -66,6 +67,24 @@ pub struct Finding {
     pub cause_line: Option<u32>,
     /// The instructions that cure it.
     pub cure: Vec<String>,
+}
+
+impl Finding {
+    /// The macro calls and includes that led to the instruction that comes too early, innermost first.
+    pub fn calls(&self) -> &[gfxasm_asm::Origin] {
+        self.diagnostic.chain.split(|origin| origin.message == source::EARLIER).next().unwrap_or_default()
+    }
+}
+
+/// One line, which starts with the place in the source or else the address.
+impl std::fmt::Display for Finding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.diagnostic.place.is_none() {
+            let joint = if self.function.is_empty() { "" } else { " " };
+            write!(f, "{}{joint}at {:#x}: ", self.function.escape_debug(), self.site.address)?;
+        }
+        write!(f, "{} [{}]", self.diagnostic, self.rule.id)
+    }
 }
 
 /// The result of a check.
@@ -118,6 +137,22 @@ pub(crate) fn overruns(name: &str, text: &[u8], options: &Options) -> Vec<Diagno
         .ok()
         .and_then(|assembly| source::with_units(&assembly, find).ok())
         .unwrap_or_default()
+}
+
+/// The id of a rule, or what was probably meant.
+pub(crate) fn known_rule(name: &str) -> Result<&'static str, String> {
+    let ids = || rules().map(|rule| rule.id);
+    ids().find(|&id| id == name).ok_or_else(|| match gfxasm_object::nearest(name, ids()) {
+        Some(nearest) => format!("there is no such rule; did you mean {nearest}?"),
+        None => "there is no such rule; `gfxasm check --rules` lists them".to_owned(),
+    })
+}
+
+/// The target to check a code object as. Code that runs with or without `xnack` gets the setting that was asked for.
+pub(crate) fn target_of(chosen: &Chosen<'_>, selection: &Selection) -> Result<Target, disassemble::Error> {
+    let target = chosen.known_target()?;
+    let asked = selection.target.filter(|_| target.xnack == gfxasm_isa::Setting::Any);
+    Ok(Target { xnack: asked.unwrap_or(target).xnack, ..target })
 }
 
 /// The rules as a Markdown table.

@@ -11,6 +11,9 @@ use std::collections::HashMap;
 /// Starts the list of rules that a comment allows on its line.
 const ALLOW: &[u8] = b"gfxasm: allow";
 
+/// Marks the cause in a finding's chain.
+pub(super) const EARLIER: &str = "the earlier instruction";
+
 pub(super) struct Source<'a> {
     pub map: &'a SourceMap,
     /// The place in the ELF file of each of `map.instructions`, with its index there, in order of place.
@@ -130,7 +133,7 @@ impl Source<'_> {
             diagnostic.message += " (in bytes that a directive beside this line wrote)";
         }
         let cause = self.position(unit, cause?)?;
-        diagnostic.chain.push(Origin { message: "the earlier instruction".to_owned(), place: self.map.place(cause) });
+        diagnostic.chain.push(Origin { message: EARLIER.to_owned(), place: self.map.place(cause) });
         if cause.call != position.call {
             diagnostic.chain.extend(self.map.chain(cause));
         }

@@ -2,12 +2,15 @@
 
 mod binary;
 mod check;
+mod completions;
 pub mod files;
 mod isa;
+mod lsp;
 pub mod report;
 mod source;
 
 use crate::Target;
+use crate::disassemble::Selection;
 use clap::{Args, Parser, Subcommand};
 use gfxasm_asm::Diagnostic;
 use report::{Reporter, Style};
@@ -31,6 +34,8 @@ enum Command {
     Info(binary::info::Info),
     Extract(binary::extract::Extract),
     Isa(isa::Isa),
+    Lsp(lsp::Lsp),
+    Completions(completions::Completions),
     /// Stand in for llvm-objdump, with its flags and output
     #[command(disable_help_flag = true)]
     Objdump,
@@ -54,6 +59,8 @@ impl Command {
             Self::Extract(command) => command.run(),
             Self::Objdump | Self::Mc | Self::Cc => Err(Failure::usage("a stand-in's name must be the first argument")),
             Self::Isa(command) => command.run(),
+            Self::Lsp(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }
@@ -136,6 +143,11 @@ impl TargetOptions {
     /// Like [`Self::required`], with LLVM's defaults, for the stand-ins.
     pub fn as_llvm(&self) -> Outcome<Target> {
         self.adjust(Self { mattr: Vec::new(), ..self.clone() }.required()?.with_llvm_defaults())
+    }
+
+    /// The code objects that the flags choose, narrowed to those with a kernel or at an index.
+    pub fn selection(&self, kernel: Option<String>, index: Option<usize>) -> Outcome<Selection> {
+        Ok(Selection { target: self.target()?, attributes: self.mattr.join(","), kernel, index })
     }
 
     /// Applies `--mattr` to a target that came from the input.

@@ -5,7 +5,7 @@ use crate::Target;
 use gfxasm_container::{CodeObject, Found, Kernel, code_objects};
 use gfxasm_isa::Setting;
 use gfxasm_listing::demangle;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 /// How many names an error suggests.
 const NAMES_SHOWN: usize = 8;
@@ -16,6 +16,8 @@ pub struct Selection {
     /// Those that are built for this processor and can run with its `xnack` and `sramecc` settings.
     /// It also stands in for a processor that a code object does not name.
     pub target: Option<Target>,
+    /// Modes such as `+wavefrontsize64`, applied to the target of each.
+    pub attributes: String,
     /// Those with this kernel, by its symbol or its C++ name. The C++ name may omit its scope, template arguments
     /// and parameters.
     pub kernel: Option<String>,
@@ -35,7 +37,7 @@ pub struct Chosen<'a> {
     pub named_kernels: Option<Vec<Kernel<'a>>>,
 }
 
-impl Chosen<'_> {
+impl<'a> Chosen<'a> {
     /// Its target, or an error that asks for one.
     pub fn known_target(&self) -> Result<Target, Error> {
         self.target.ok_or_else(|| {
@@ -44,6 +46,23 @@ impl Chosen<'_> {
                 "code object {index} is for the unknown processor {machine:#x}; name the nearest one with --mcpu"
             ))
         })
+    }
+
+    /// The machine code of each kernel of [`Self::summaries`]. It is empty if it lies in another file.
+    pub fn kernel_code(&self) -> Vec<&'a [u8]> {
+        let kernels = self.object.kernels();
+        // Only the ranges are wanted, which are the same for any target.
+        let any_target = || Target::new(crate::Processor::all().next().expect("there are processors"));
+        let functions = self.object.functions(self.target.unwrap_or_else(any_target), &kernels);
+        let ends: HashMap<_, _> = functions.iter().map(|each| ((each.section, each.entry), each.range.end)).collect();
+        let code = |kernel: &Kernel<'_>| {
+            let (section, entry) = kernel.entry.map(|at| (at.section, at.offset as usize))?;
+            let code = self.object.sections[section].data.get(entry..*ends.get(&(section, entry))?)?;
+            let symbol = kernel.symbol.map(|symbol| &self.object.symbols[symbol]);
+            let sized = symbol.filter(|symbol| symbol.size != 0 && symbol.location() == kernel.entry);
+            Some(sized.and_then(|symbol| code.get(..symbol.size as usize)).unwrap_or(code))
+        };
+        self.named_kernels.as_ref().unwrap_or(&kernels).iter().map(|kernel| code(kernel).unwrap_or_default()).collect()
     }
 
     pub(super) fn only_kernel(&self) -> Result<Option<&[u8]>, Error> {
@@ -104,7 +123,9 @@ impl Selection {
             return Ok(None);
         }
         let named_kernels = self.kernel.as_ref().map(|name| named(&object, name));
-        let chosen = Chosen { found, target: object.target.or(self.target), object, named_kernels };
+        let target = object.target.or(self.target).map(|target| target.with_attributes(&self.attributes));
+        let target = target.transpose().map_err(|error| Error::Selection(error.to_string()))?;
+        let chosen = Chosen { found, target, object, named_kernels };
         Ok(Some(chosen).filter(|chosen| chosen.named_kernels.as_ref().is_none_or(|kernels| !kernels.is_empty())))
     }
 

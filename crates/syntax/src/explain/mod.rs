@@ -4,11 +4,13 @@ mod describe;
 mod modifiers;
 mod names;
 mod operands;
+mod request;
 
 pub use describe::{describe_modifier, describe_slot, processor_list};
 pub(crate) use modifiers::{operand_after_modifier, unknown_modifier};
 pub use names::unknown_mnemonic;
 pub(crate) use names::{bad_index, bad_run, foreign_word, unknown_name};
+pub use request::explain_request;
 
 use crate::Error;
 use crate::parse::Parser;

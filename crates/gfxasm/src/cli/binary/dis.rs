@@ -47,8 +47,7 @@ impl Dis {
             disassembler.write_raw(&code, target, &mut output)?;
             return output.finish();
         }
-        let mut list = |mut chosen: Chosen<'_>, output: &mut files::Output| {
-            chosen.target = chosen.target.map(|target| self.choice.target.adjust(target)).transpose()?;
+        let mut list = |chosen: Chosen<'_>, output: &mut files::Output| {
             disassembler.write(&chosen, output).map_err(|error| failure(&self.choice.file, error))
         };
         if !on_stdout && (self.output.is_dir() || self.output.to_string_lossy().ends_with(is_separator)) {

@@ -74,7 +74,7 @@ fn visit(
 
 impl Choice {
     fn visit(&self, file: &[u8], busy_terminal: bool, each: impl FnMut(Chosen<'_>) -> Outcome) -> Outcome {
-        let selection = Selection { target: self.target.target()?, kernel: self.kernel.clone(), index: self.object };
+        let selection = self.target.selection(self.kernel.clone(), self.object)?;
         visit(&self.file, file, &selection, busy_terminal, each)
     }
 

@@ -7,13 +7,12 @@ mod sarif;
 
 use super::source::SourceOptions;
 use super::{Failure, Outcome, TargetOptions, files};
-use crate::Target;
-use crate::check::{Checks, check_code, check_object, check_source, rules_table};
-use crate::disassemble::{Chosen, Error, Selection, container};
+use crate::check::{Checks, known_rule, rules_table, target_of};
+use crate::disassemble::{Chosen, Error};
+use crate::{Target, Toolchain};
 use clap::Args;
 use findings::{Findings, Format, Input, counted};
 use gfxasm_asm::Diagnostic;
-use gfxasm_isa::Setting;
 use std::path::{Path, PathBuf};
 
 /// Find hazards, missing waits and wrong register counts
@@ -43,14 +42,6 @@ pub struct Check {
     format: Format,
 }
 
-fn known_rule(name: &str) -> Result<&'static str, String> {
-    let ids = || crate::check::rules().map(|rule| rule.id);
-    ids().find(|&id| id == name).ok_or_else(|| match gfxasm_object::nearest(name, ids()) {
-        Some(nearest) => format!("there is no such rule; did you mean {nearest}?"),
-        None => "there is no such rule; `gfxasm check --rules` lists them".to_owned(),
-    })
-}
-
 /// Calls `visit` on each code object that a selection matches, with the target to read it as.
 fn each_object(
     path: &Path,
@@ -59,16 +50,12 @@ fn each_object(
     kernel: Option<String>,
     mut visit: impl FnMut(&Chosen<'_>, Target) -> Outcome,
 ) -> Outcome {
-    let selection = Selection { target: options.target()?, kernel, index: None };
+    let selection = options.selection(kernel, None)?;
     let mut outcome = Ok(());
     let visited = selection.visit(file, |chosen| {
-        let mut target = chosen.known_target()?;
-        // Code that runs either way is checked for the setting that was asked for.
-        if let Some(asked) = selection.target.filter(|_| target.xnack == Setting::Any) {
-            target.xnack = asked.xnack;
-        }
+        let target = target_of(&chosen, &selection)?;
         if outcome.is_ok() {
-            outcome = options.adjust(target).and_then(|target| visit(&chosen, target));
+            outcome = visit(&chosen, target);
         }
         Ok::<(), Error>(())
     });
@@ -95,20 +82,13 @@ impl Check {
         let (bytes, file) = (files::read(path)?, &*files::name(path));
         let checks = Checks { needless: self.needless, allowed: &self.allow };
         if self.raw {
-            findings.add(&Input { file, object: None }, check_code(&bytes, self.target.required()?, checks));
-        } else if container::is_binary(&bytes) {
-            each_object(path, &bytes, &self.target, None, |chosen, target| {
-                let object = (chosen.found.bytes().len() != bytes.len())
-                    .then(|| (chosen.found.origin.index, target.to_string()));
-                findings.add(&Input { file, object }, check_object(&chosen.object, target, checks));
-                Ok(())
-            })?;
-        } else {
-            match check_source(file, &bytes, &self.source.options(&self.target)?, checks) {
-                Ok(report) => findings.add(&Input { file, object: None }, report),
-                Err(diagnostics) => findings.refuse(&diagnostics),
-            }
+            self.target.required()?;
         }
+        let toolchain = Toolchain { options: self.source.options(&self.target)?, raw: self.raw };
+        let checked = toolchain.check_each(file, &bytes, checks, |object, report| {
+            findings.add(&Input { file, object: object.map(|(index, target)| (index, target.to_string())) }, report);
+        });
+        checked.unwrap_or_else(|errors| findings.refuse(&errors.diagnostics));
         Ok(())
     }
 }
