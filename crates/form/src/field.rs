@@ -94,10 +94,13 @@ impl Field {
     }
 
     /// The value that `bits` hold.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, bits: &Bits) -> u32 {
         let part = |piece: Piece| (bits.word(piece.word()) >> (piece.at % 32) & piece.ones()) << (piece.to % 32);
-        self.pieces().map(part).fold(self.xor.into(), |value, part| value ^ part)
+        // Unused pieces have no width, so the common counts need no branch.
+        let [first, second, third, fourth] = self.pieces;
+        let value = u32::from(self.xor) ^ part(first) ^ part(second);
+        if self.count > 2 { value ^ part(third) ^ part(fourth) } else { value }
     }
 
     /// The instruction's bits that belong to it.

@@ -4,6 +4,9 @@ use crate::tables::{BRANCHES, LEAVES, LENGTHS, ROOTS};
 use crate::{FormId, Instruction, Target};
 use gfxasm_form::{Bits, Classes, FormatLength, Kind, Rule, Span, code};
 
+/// Ones, then zeros: a window into it masks an instruction of any length.
+const KEPT_BYTES: &[u8] = [[0xff; 24], [0; 24]].as_flattened();
+
 /// Why bytes are not an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecodeError {
@@ -28,7 +31,8 @@ pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> 
     if code.len() < usize::from(words) * 4 {
         return Err(DecodeError::Truncated);
     }
-    (1..6).filter(|&index| index >= words).for_each(|index| bits.set_word(index.into(), 0));
+    let kept = &KEPT_BYTES[24 - usize::from(words).min(6) * 4..];
+    bits.0.iter_mut().zip(kept).for_each(|(byte, kept)| *byte &= kept);
     Some(Instruction::new(*target, form, bits, words)).filter(Instruction::has_operands).ok_or(DecodeError::Unknown)
 }
 

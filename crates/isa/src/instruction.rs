@@ -147,7 +147,7 @@ impl Instruction {
     }
 
     /// The value in one of its form's slots.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&self, slot: &Slot) -> Operand {
         match slot.kind {
             Kind::Value => self.value(slot),
@@ -157,7 +157,7 @@ impl Instruction {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, slot: &Slot) -> Operand {
         let (mut code, count) = (slot.code(&self.bits), self.width(slot));
         match slot.off {
@@ -209,6 +209,11 @@ impl Instruction {
             _ => true,
         };
         let suits_wave = self.target.wave32 || !self.form().has(Rule::Wave32);
-        suits_wave && self.id.slots().filter(|slot| slot.kind == Kind::Value).all(exists)
+        // Low registers exist at any width, which settles most operands without a closer look.
+        let is_low = |slot: &Slot| {
+            let code = slot.code(&self.bits);
+            (code < 64) | (code >= code::VGPR) & (code & 0xff < 224) & !slot.half_in_code
+        };
+        suits_wave && self.id.slots().all(|slot| is_low(slot) | (slot.kind != Kind::Value) || exists(slot))
     }
 }

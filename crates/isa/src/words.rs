@@ -46,6 +46,13 @@ impl Word {
         WORDS[usize::from(self.0)].text.of(LETTERS.as_bytes())
     }
 
+    /// Its letters and those that follow them in the table, for a copy of fixed size. Few words are longer.
+    #[inline]
+    pub fn padded(self) -> Option<&'static [u8; 32]> {
+        let Span { start, length } = WORDS[usize::from(self.0)].text;
+        LETTERS.as_bytes().get(start as usize..)?.first_chunk().filter(|_| length <= 32)
+    }
+
     /// All that it means, in any table and on any processor.
     #[inline]
     pub fn meanings(self) -> &'static [Meaning] {

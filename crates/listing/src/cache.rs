@@ -43,13 +43,17 @@ impl Item {
     #[inline]
     fn new(target: &Target, code: &[u8]) -> Self {
         let length = encoded_length(target, code);
-        let bytes: [u8; KEY_BYTES] =
-            code.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| code.get(at).copied().unwrap_or(0)));
-        let [first, second, third] = [0, 1, 2].map(|index| u32::from_le_bytes(bytes.as_chunks().0[index]));
-        let kept = |word: u32, start: usize| word & u32::from(length > start).wrapping_neg();
-        let (head, tail) = (u64::from(first) | u64::from(kept(second, 4)) << 32, kept(third, 8));
+        let words = |bytes: &[u8; KEY_BYTES]| Some((u64::from_le_bytes(*bytes.first_chunk()?), u32::from_le_bytes(*bytes.last_chunk()?)));
+        let (head, tail) = code.first_chunk().map_or_else(|| words(&padded(code)), words).unwrap_or_default();
+        let kept = |start: usize| u32::from(length > start).wrapping_neg();
+        let (head, tail) = (head & (u64::from(kept(4)) << 32 | 0xffff_ffff), tail & kept(8));
         Self { head, tail, length, hash: hash(head, tail) }
     }
+}
+
+#[cold]
+fn padded(code: &[u8]) -> [u8; KEY_BYTES] {
+    std::array::from_fn(|at| code.get(at).copied().unwrap_or(0))
 }
 
 #[inline]
@@ -141,15 +145,15 @@ impl<'a> Reader<'a> {
     fn read_ahead(&mut self, mut offset: usize, cache: &LineCache) {
         // Where the lengths keep misleading, as in data, reading ahead is wasted.
         let wanted = if self.next == self.count { AHEAD } else { self.next };
-        let (mut fetched, mut count) = (0, 0);
+        let mut count = 0;
         while count < wanted && offset < self.end {
             let item = Item::new(&cache.target, &self.code[offset..]);
-            let slot = &cache.slots[cache.index(item.hash)];
-            fetched ^= slot.length ^ slot.text[LONGEST_LINE - 1];
             self.items[count % AHEAD] = item;
             (count, offset) = (count + 1, offset + item.length);
         }
-        std::hint::black_box(fetched);
+        // In a loop this short the processor has all the loads under way together.
+        let slots = self.items[..count].iter().map(|item| &cache.slots[cache.index(item.hash)]);
+        std::hint::black_box(slots.fold(0, |sum, slot| sum ^ slot.length ^ slot.text[LONGEST_LINE - 1]));
         (self.next, self.count) = (0, count);
     }
 }

@@ -1,5 +1,7 @@
 //! Appending to a buffer of text without `core::fmt`.
 
+pub(crate) use gfxasm_syntax::hex_digits;
+
 /// Something that can be appended to text.
 pub(crate) trait Put {
     fn put(&self, out: &mut Vec<u8>);
@@ -46,28 +48,16 @@ macro_rules! in_decimal {
 }
 in_decimal!(u8, u32, u64, usize, i64);
 
-/// The eight hex digits of a word.
-#[inline]
-pub(crate) fn hex_digits(word: u32, upper: bool) -> [u8; 8] {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let mut nibbles = u64::from(word);
-    nibbles = (nibbles | nibbles << 16) & 0x0000_ffff_0000_ffff;
-    nibbles = (nibbles | nibbles << 8) & 0x00ff_00ff_00ff_00ff;
-    nibbles = (nibbles | nibbles << 4) & (0x0f * EACH);
-    let letters = (nibbles + 6 * EACH) >> 4 & EACH;
-    let letter_gap = u64::from(if upper { b'A' } else { b'a' } - b'0' - 10);
-    (nibbles + u64::from(b'0') * EACH + letters * letter_gap).to_be_bytes()
-}
-
 /// A number in hex without a prefix, with at least this many digits.
 pub(crate) struct Digits<const UPPER: bool>(pub u64, pub usize);
 
 impl<const UPPER: bool> Put for Digits<UPPER> {
     #[inline]
     fn put(&self, out: &mut Vec<u8>) {
-        let digits = [hex_digits((self.0 >> 32) as u32, UPPER), hex_digits(self.0 as u32, UPPER)];
-        let unused = (self.0.leading_zeros() as usize / 4).min(16 - self.1);
-        out.extend_from_slice(&digits.as_flattened()[unused..]);
+        let count = (16 - self.0.leading_zeros() as usize / 4).max(self.1);
+        let (aligned, end) = (self.0 << (64 - 4 * count), out.len() + count);
+        out.extend_from_slice([hex_digits((aligned >> 32) as u32, UPPER), hex_digits(aligned as u32, UPPER)].as_flattened());
+        out.truncate(end);
     }
 }
 
@@ -151,7 +141,11 @@ impl Put for Words<'_> {
 /// Adds blanks until the text from `start` on is `width` long.
 #[inline]
 pub(crate) fn pad(out: &mut Vec<u8>, start: usize, width: usize) {
-    out.resize(out.len().max(start + width), b' ');
+    let end = out.len().max(start + width);
+    while out.len() < end {
+        out.extend_from_slice(&[b' '; 64]);
+    }
+    out.truncate(end);
 }
 
 #[cfg(test)]

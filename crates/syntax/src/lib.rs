@@ -20,3 +20,4 @@ pub use explain::{describe_modifier, describe_slot, explain_request, processor_l
 pub use parse::{Fixup, FixupKind, Parsed, is_mnemonic, parse};
 pub use print::{Names, print, print_register};
 pub use scope::{Extent, NoSymbols, Scope, Value};
+pub use text::hex_digits;

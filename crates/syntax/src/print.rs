@@ -27,30 +27,29 @@ pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: 
 }
 
 /// Appends registers, as in `v[4:7]`.
-#[inline]
+#[inline(always)]
 pub fn print_register(target: &Target, register: Register, out: &mut Vec<u8>) {
-    let (prefix, first) = match register.file {
-        RegisterFile::Vector => ("v", register.first),
-        RegisterFile::Accumulator => ("a", register.first),
-        RegisterFile::Scalar => match target.processor.scalar_name(register.first, register.count) {
-            Some(ScalarName::Special(word)) => return out.word(word),
-            Some(ScalarName::Ttmp(first)) => ("ttmp", first),
-            _ => ("s", register.first),
-        },
+    let letter = match register.file {
+        RegisterFile::Vector => b'v',
+        RegisterFile::Accumulator => b'a',
+        RegisterFile::Scalar => b's',
     };
-    out.text(prefix);
-    if register.count > 1 {
-        out.push(b'[');
-        out.decimal(first.into());
-        out.push(b':');
-        out.decimal(i64::from(first) + i64::from(register.count) - 1);
-        out.push(b']');
-    } else {
-        out.decimal(first.into());
+    let name = if letter == b's' { target.processor.scalar_name(register.first, register.count) } else { None };
+    match name {
+        Some(ScalarName::Special(word)) => return out.word(word),
+        Some(ScalarName::Ttmp(first)) => long_register("ttmp", first, register.count, out),
+        _ if register.end() > 256 => long_register(&char::from(letter).to_string(), register.first, register.count, out),
+        _ => out.registers(letter, register.first as u8, register.count),
     }
     if let Some(half) = register.half.filter(|_| target.halves != Halves::Plain) {
         out.text(if half == Half::High { ".h" } else { ".l" });
     }
+}
+
+#[cold]
+fn long_register(prefix: &str, first: u16, count: u8, out: &mut Vec<u8>) {
+    let last = u32::from(first) + u32::from(count.max(1)) - 1;
+    out.text(&if count > 1 { format!("{prefix}[{first}:{last}]") } else { format!("{prefix}{first}") });
 }
 
 pub(crate) struct Printer<'a> {
@@ -68,7 +67,7 @@ impl Printer<'_> {
         self.out.word(form.spelling());
         let is_list = form.record().encoding == Encoding::Image
             && self.instruction.slots().filter(|(slot, operand)| slot.listed && *operand != Operand::Off).count() > 1;
-        let (mut separator, mut second, mut in_list) = (" ", form.second(), false);
+        let (mut separator, mut second, mut in_list) = (b" \0\0\0", form.second(), false);
         for (slot, operand) in self.instruction.slots() {
             let is_nothing = matches!(operand, Operand::Off | Operand::Immediate(0));
             if is_nothing && (slot.listed || slot.presence == Presence::Quiet) {
@@ -77,23 +76,28 @@ impl Printer<'_> {
             if let Some(mnemonic) = second.take_if(|_| slot.second) {
                 self.out.text(" :: ");
                 self.out.word(mnemonic);
-                separator = " ";
+                separator = b" \0\0\0";
             }
             if is_list && in_list != slot.listed {
-                (separator, in_list) = (if in_list { "], " } else { ", [" }, slot.listed);
+                (separator, in_list) = (if in_list { b"], \0" } else { b", [\0" }, slot.listed);
             }
-            self.out.text(separator);
+            self.out.separator(separator);
             self.source(slot, operand);
-            separator = if slot.kind == Kind::Export { " " } else { ", " };
+            separator = if slot.kind == Kind::Export { b" \0\0\0" } else { b", \0\0" };
         }
         form.modifiers().for_each(|slot| self.modifier(slot));
     }
 
     #[inline]
     fn source(&mut self, slot: &Slot, operand: Operand) {
-        let is_set = |bit: u8| bit != 0 && self.instruction.bits().bit(bit);
+        let is_set = |bit: u8| (bit != 0) & self.instruction.bits().bit(bit);
         let (open, close) = match (is_set(slot.neg), is_set(slot.abs)) {
-            (false, false) if !is_set(slot.sext) => return self.operand(slot, operand),
+            (false, false) if !is_set(slot.sext) => {
+                return match operand {
+                    Operand::Register(register) if self.names.vgpr_msb == 0 => print_register(self.target, register, self.out),
+                    _ => self.operand(slot, operand),
+                };
+            }
             (false, false) => ("sext(", ")"),
             (true, false) if matches!(operand, Operand::Register(_)) => ("-", ""),
             (true, false) => ("neg(", ")"),

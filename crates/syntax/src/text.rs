@@ -2,10 +2,17 @@
 
 use gfxasm_isa::Word;
 
+/// A short text, padded with zeros.
+pub(crate) type Separator = [u8; 4];
+
 pub(crate) trait Text {
     fn text(&mut self, text: &str);
     fn word(&mut self, word: Word);
     fn decimal(&mut self, value: i64);
+    /// Appends `v3` or `v[4:7]`.
+    fn registers(&mut self, letter: u8, first: u8, count: u8);
+    /// Appends up to four characters.
+    fn separator(&mut self, text: &Separator);
     fn hex(&mut self, value: u64);
     fn signed_hex(&mut self, value: i64);
     /// Appends `a,b,c` for the `count` runs of `width` bits in `value`, the lowest first.
@@ -28,6 +35,19 @@ const SMALL_NUMBERS: [[u8; 4]; 256] = {
     table
 };
 
+/// The eight hex digits of a word.
+#[inline]
+pub fn hex_digits(word: u32, upper: bool) -> [u8; 8] {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let mut nibbles = u64::from(word);
+    nibbles = (nibbles | nibbles << 16) & 0x0000_ffff_0000_ffff;
+    nibbles = (nibbles | nibbles << 8) & 0x00ff_00ff_00ff_00ff;
+    nibbles = (nibbles | nibbles << 4) & (0x0f * EACH);
+    let letters = (nibbles + 6 * EACH) >> 4 & EACH;
+    let letter_gap = u64::from(if upper { b'A' } else { b'a' } - b'0' - 10);
+    (nibbles + u64::from(b'0') * EACH + letters * letter_gap).to_be_bytes()
+}
+
 /// Copying a fixed size and cutting it back needs neither a call nor a branch on the length.
 #[inline]
 fn short<const SIZE: usize>(out: &mut Vec<u8>, padded: &[u8; SIZE], length: usize) {
@@ -44,7 +64,10 @@ impl Text for Vec<u8> {
 
     #[inline]
     fn word(&mut self, word: Word) {
-        self.extend_from_slice(word.bytes());
+        match word.padded() {
+            Some(letters) => short(self, letters, word.bytes().len()),
+            None => self.extend_from_slice(word.bytes()),
+        }
     }
 
     #[inline]
@@ -56,11 +79,31 @@ impl Text for Vec<u8> {
     }
 
     #[inline]
+    fn registers(&mut self, letter: u8, first: u8, count: u8) {
+        let [a, b, c, length] = SMALL_NUMBERS[usize::from(first)];
+        if count <= 1 {
+            return short(self, &[letter, a, b, c], usize::from(length) + 1);
+        }
+        let [d, e, f, more] = SMALL_NUMBERS[usize::from(first.wrapping_add(count - 1))];
+        let head = u128::from(u64::from_le_bytes([letter, b'[', a, b, c, 0, 0, 0]));
+        let tail = u64::from(u32::from_le_bytes([b':', d, e, f])) | u64::from(b']') << (8 * (more % 4 + 1));
+        short(self, &(head | u128::from(tail) << (8 * (length % 4 + 2))).to_le_bytes(), usize::from(length + more) + 4);
+    }
+
+    #[inline]
+    fn separator(&mut self, text: &Separator) {
+        short(self, text, 4 - u32::from_le_bytes(*text).leading_zeros() as usize / 8);
+    }
+
+    #[inline]
     fn hex(&mut self, value: u64) {
         self.text("0x");
-        self.extend(
-            (0..=(value | 1).ilog2() / 4).rev().map(|at| b"0123456789abcdef"[(value >> (at * 4) & 15) as usize]),
-        );
+        let count = (value | 1).ilog2() / 4 + 1;
+        let [high, low] = [32, 0].map(|shift| hex_digits((value << (64 - 4 * count) >> shift) as u32, false));
+        self.extend_from_slice(&high);
+        let end = self.len() - 8 + count as usize;
+        self.extend_from_slice(&low);
+        self.truncate(end);
     }
 
     #[inline]

@@ -4,6 +4,7 @@ use super::symbols::{self, Named};
 use super::{Options, tables};
 use crate::Lister;
 use crate::cache::{Context, LineCache, Reader};
+use crate::plan::may_use_pc;
 use crate::text::{OneLine, Words, hex_digits, lower, pad, put};
 use crate::workers::{JOB_SIZE, Worker, jobs};
 use gfxasm_container::{CodeObject, LEGACY_KERNEL, Location, Relocation, Section, elf};
@@ -266,17 +267,16 @@ impl<'a> Dump<'a> {
         let (start, symbols) = (out.len(), &self.symbols[section]);
         let instruction = decode(self.target, code).ok().filter(|instruction| !instruction.sets_reserved_bits());
         let bytes = &code[..instruction.map_or(code.len().min(4), |instruction| instruction.bytes().len())];
-        let branch = instruction.and_then(|instruction| instruction.branch_offset());
+        let branch = instruction.as_ref().filter(|_| may_use_pc(code)).and_then(Instruction::branch_offset);
         let goal = branch.map(|distance| address.wrapping_add(bytes.len() as u64).wrapping_add_signed(distance));
         let label = goal.and_then(|goal| symbols::label_at(symbols, goal));
-        match (instruction, bytes.first_chunk()) {
+        match (&instruction, bytes.first_chunk()) {
             (Some(instruction), _) => {
                 let mut name = Vec::new();
                 label.inspect(|label| put!(&mut name, crate::plan::Spelling::for_display(label)));
                 put!(out, "\t");
                 print(
-                    self.target,
-                    &instruction,
+                    self.target, instruction,
                     Names { branch: label.map(|_| &name[..]), literal: None, vgpr_msb: *high_bits },
                     out,
                 );

@@ -37,6 +37,23 @@ pub(crate) struct FixedDistance {
     pub to: Location,
 }
 
+/// What a span shows besides its bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Details<'a> {
+    pub marks: &'a [(Location, Mark)],
+    pub references: &'a [Reference],
+    later: (&'a [(Location, Mark)], &'a [Reference]),
+}
+
+/// Splits after the items that pass a test, in time that depends on their number rather than on the whole list's.
+fn split_near_start<T>(items: &[T], test: impl Fn(&T) -> bool) -> (&[T], &[T]) {
+    let mut bound = 1;
+    while items.get(bound).is_some_and(&test) {
+        bound *= 2;
+    }
+    items.split_at(items[..bound.min(items.len())].partition_point(test))
+}
+
 pub(crate) struct Plan<'a> {
     pub object: &'a CodeObject<'a>,
     pub target: Target,
@@ -115,13 +132,21 @@ impl<'a> Plan<'a> {
         &self.references[index(range.start)..index(range.end)]
     }
 
-    /// The marks that a span shows.
-    pub fn marks_of(&self, span: &Span) -> &[(Location, Mark)] {
+    /// The marks and references of a span. Those of the span before it in its section tell where to look.
+    pub fn details_of<'p>(&'p self, span: &Span, before: Option<Details<'p>>) -> Details<'p> {
         let at = |offset| Location { section: span.section, offset };
-        let start = self.marks.partition_point(|mark| *mark < (at(span.range.start), Mark::Symbol(0)));
         let is_last = span.range.end == self.object.sections[span.section].size;
+        let first = (at(span.range.start), Mark::Symbol(0));
         let last = (at(span.range.end), if is_last { Mark::Label } else { Mark::Checkpoint });
-        &self.marks[start..start + self.marks[start..].partition_point(|mark| *mark <= last)]
+        let (marks, references) = match before.filter(|_| !span.opens_section) {
+            Some(before) => before.later,
+            None => (&self.marks[..], &self.references[..]),
+        };
+        let marks = split_near_start(marks, |mark| *mark < first).1;
+        let references = split_near_start(references, |found| found.at < first.0).1;
+        let (marks, later_marks) = split_near_start(marks, |mark| *mark <= last);
+        let (references, later_references) = split_near_start(references, |found| found.at < last.0);
+        Details { marks, references, later: (later_marks, later_references) }
     }
 
     fn place_marks(&mut self, unresolved: &[Location]) {

@@ -57,10 +57,14 @@ const KEYWORDS: &[&str] = &[
 const KEYWORD_STARTS: &[&str] =
     &["exec", "flat_scratch", "lds_direct", "pops_", "private_", "shared_", "src_", "tba", "tma", "vcc", "xnack_mask"];
 
-/// Without an early exit, so that it is vectorised.
 fn is_word(name: &[u8]) -> bool {
-    let is_part = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'.') | (byte == b'$');
-    name.iter().fold(true, |all, &byte| all & is_part(byte))
+    // Whole blocks without an early exit become vector instructions. The last one overlaps the one before it.
+    let is_part = |byte: u8| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'.') | (byte == b'$');
+    let is_all_parts = |block: &[u8; 16]| block.iter().fold(0, |others, &byte| others | u8::from(!is_part(byte))) == 0;
+    match name.last_chunk() {
+        Some(last) => name.as_chunks().0.iter().all(is_all_parts) && is_all_parts(last),
+        None => name.iter().all(|&byte| is_part(byte)),
+    }
 }
 
 fn needs_quotes(name: &[u8]) -> bool {

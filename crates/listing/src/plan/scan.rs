@@ -27,9 +27,11 @@ impl Plan<'_> {
     pub(super) fn scan(&self, lister: &mut Lister) -> Findings {
         let scan_job = |_: &mut _, spans: &&[Span]| {
             let mut findings = Findings::default();
+            // First words that have turned out to be of no interest, by a hash. Waits and moves repeat a lot.
+            let mut dull_words = [0; 256];
             for span in *spans {
                 if let Content::Code(target) = &span.content {
-                    findings.scan(target, &self.object.sections[span.section].data[..span.range.end as usize], span);
+                    findings.scan(target, &self.object.sections[span.section].data[..span.range.end as usize], span, &mut dull_words);
                 }
             }
             findings
@@ -49,7 +51,7 @@ impl Plan<'_> {
 }
 
 impl Findings {
-    fn scan(&mut self, target: &Target, code: &[u8], span: &Span) {
+    fn scan(&mut self, target: &Target, code: &[u8], span: &Span, dull_words: &mut [u32; 256]) {
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
         let mut at = span.range.start as usize;
         // The end of the last address calculation, from which a computed jump can be traced.
@@ -59,7 +61,12 @@ impl Findings {
             while at < stop {
                 let (here, rest) = (at, &code[at..]);
                 at += encoded_length(target, rest);
-                let Some(Ok(instruction)) = may_use_pc(rest).then(|| decode(target, rest)) else { continue };
+                let Some(word) = rest.first_chunk().map(|word| u32::from_le_bytes(*word)) else { break };
+                let dull = &mut dull_words[(word.wrapping_mul(0x9e37_79b1) >> 24) as usize];
+                if !may_use_pc(rest) | (*dull == word) {
+                    continue;
+                }
+                let Ok(instruction) = decode(target, rest) else { continue };
                 let branch = instruction.branch_offset();
                 self.branches.extend(branch.map(|distance| (place(here), at as i64 + distance)));
                 let follow = match instruction.mnemonic() {
@@ -73,7 +80,11 @@ impl Findings {
                         }
                         continue;
                     }
-                    _ => continue,
+                    _ if branch.is_some() => continue,
+                    _ => {
+                        *dull = word;
+                        continue;
+                    }
                 };
                 match follow(target, code, place(at), &instruction) {
                     Some(calculation) => {

@@ -8,18 +8,19 @@ use gfxasm_container::Location;
 use gfxasm_isa::{Instruction, Operand, Target, decode, encoded_length};
 use gfxasm_syntax::{Names, print};
 
-fn decode_whole(target: &Target, bytes: &[u8]) -> Option<Instruction> {
-    decode(target, bytes).ok().filter(|instruction| instruction.bytes().len() == bytes.len())
+/// `code` may go on after the instruction, which makes decoding quicker.
+#[inline]
+fn decode_whole(target: &Target, code: &[u8], length: usize) -> Option<Instruction> {
+    decode(target, code).ok().filter(|instruction| instruction.bytes().len() == length)
 }
 
 impl Printer<'_> {
-    pub(super) fn code(&mut self, span: &Span, target: &Target, marks: &mut Marks<'_>, caches: &mut LineCaches) {
+    pub(super) fn code(&mut self, span: &Span, target: &Target, mut references: &[Reference], marks: &mut Marks<'_>, caches: &mut LineCaches) {
         if span.opens_function && self.outline.mixes_wave_sizes {
             self.wave_size(target.wave64);
         }
         let cache = caches.of(Context { target: *target, exact: true });
         let data = self.plan.object.sections[span.section].data;
-        let mut references = self.plan.references_in(span.section, span.range.clone());
         let (mut at, end) = (span.range.start as usize, span.range.end as usize);
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
         let (mut reader, mut next_event) = (Reader::new(&data[..end], end), at);
@@ -50,18 +51,18 @@ impl Printer<'_> {
         self.row(at, item.length);
         if !cache.recall(item, self.out) {
             let start = self.out.len();
-            self.plain(target, &data[at.offset as usize..][..item.length], cache);
+            self.plain(target, &data[at.offset as usize..], item.length, cache);
             cache.store(item, &self.out[start..]);
         }
     }
 
     /// One line, whatever the bytes.
-    fn plain(&mut self, target: &Target, bytes: &[u8], cache: &mut LineCache) {
-        let instruction = decode_whole(target, bytes);
+    fn plain(&mut self, target: &Target, code: &[u8], length: usize, cache: &mut LineCache) {
+        let instruction = decode_whole(target, code, length);
         if instruction.is_some_and(|instruction| self.exact(target, &instruction, Names::default(), cache)) {
             return;
         }
-        self.words(bytes);
+        self.words(&code[..length]);
         match instruction {
             Some(instruction) => {
                 put!(self.out, " ; no text gives these bits: ");
@@ -92,7 +93,7 @@ impl Printer<'_> {
         reference: &Reference,
         cache: &mut LineCache,
     ) -> bool {
-        let Some(instruction) = decode_whole(target, bytes) else { return false };
+        let Some(instruction) = decode_whole(target, bytes, bytes.len()) else { return false };
         let field = &bytes[(reference.at.offset - at.offset) as usize..];
         let mut text = Vec::with_capacity(64);
         let has_literal = || instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)));
@@ -118,7 +119,7 @@ impl Printer<'_> {
         if is_whole && fields.iter().all(Reference::is_pending) {
             fields.iter().for_each(|field| self.relocation(at, field));
             self.row(at, bytes.len());
-            self.plain(target, bytes, cache);
+            self.plain(target, bytes, bytes.len(), cache);
         } else {
             self.data(at.section, at.offset..at.offset + bytes.len() as u64, &mut &[][..]);
         }

@@ -11,10 +11,10 @@ mod symbol;
 
 pub use style::Style;
 
-use crate::plan::{Content, Plan, Span};
+use crate::plan::{Content, Details, Plan, Span};
 use crate::text::{Hex, put};
 use crate::workers::{Worker, jobs};
-use crate::{Lister, demangle::Demangler};
+use crate::{Lister, cache::LineCaches, demangle::Demangler};
 use gfxasm_container::{CodeObject, Location};
 use gfxasm_isa::{Halves, Target};
 use std::io::{self, Write};
@@ -94,7 +94,14 @@ impl Lister {
             let mut printer = Printer { plan: &plan, outline: &outline, out, demangler, rows };
             match job {
                 Job::Prologue => printer.prologue(),
-                Job::Spans(spans) => spans.iter().for_each(|span| printer.span(span, lines)),
+                Job::Spans(spans) => {
+let mut before = None;
+for span in *spans {
+let details = plan.details_of(span, before);
+printer.span(span, details, lines);
+before = Some(details);
+}
+}
                 Job::Epilogue => printer.epilogue(),
             }
             if let Some(rows) = printer.rows {
@@ -106,16 +113,15 @@ impl Lister {
 }
 
 impl Printer<'_> {
-    fn span(&mut self, span: &Span, lines: &mut crate::cache::LineCaches) {
+    fn span(&mut self, span: &Span, Details { mut marks, references, .. }: Details<'_>, lines: &mut LineCaches) {
         if span.opens_section {
             self.open_section(span.section);
         } else {
             self.align(span);
         }
-        let mut marks = self.plan.marks_of(span);
         let end = Location { section: span.section, offset: span.range.end };
         match span.content {
-            Content::Code(target) => self.code(span, &target, &mut marks, lines),
+            Content::Code(target) => self.code(span, &target, references, &mut marks, lines),
             Content::Data => self.data(span.section, span.range.clone(), &mut marks),
             Content::Descriptor(kernel) => self.descriptor(span, kernel, &mut marks),
             Content::Metadata(note) => self.metadata(span, note, &mut marks),
