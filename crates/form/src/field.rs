@@ -4,6 +4,7 @@ use crate::named_enum;
 
 /// The bits of one instruction, in memory order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(align(8))]
 pub struct Bits(pub [u8; 24]);
 
 impl Bits {
@@ -19,6 +20,17 @@ impl Bits {
     #[inline]
     pub fn low(&self) -> u128 {
         u128::from_le_bytes(*self.0.first_chunk().unwrap_or(&[0; 16]))
+    }
+
+    /// The first `words` 32-bit words, and zeros after them.
+    #[inline]
+    pub fn truncated(self, words: u8) -> Self {
+        let mut bits = Self::default();
+        for ((part, whole), start) in bits.0.as_chunks_mut().0.iter_mut().zip(self.0.as_chunks().0).zip([0, 2, 4]) {
+            let kept = [0, u64::from(u32::MAX), u64::MAX][usize::from(words.saturating_sub(start).min(2))];
+            *part = (u64::from_le_bytes(*whole) & kept).to_le_bytes();
+        }
+        bits
     }
 
     /// One 32-bit word, or 0 past the end.
@@ -97,10 +109,9 @@ impl Field {
     #[inline(always)]
     pub fn read(&self, bits: &Bits) -> u32 {
         let part = |piece: Piece| (bits.word(piece.word()) >> (piece.at % 32) & piece.ones()) << (piece.to % 32);
-        // Unused pieces have no width, so the common counts need no branch.
-        let [first, second, third, fourth] = self.pieces;
-        let value = u32::from(self.xor) ^ part(first) ^ part(second);
-        if self.count > 2 { value ^ part(third) ^ part(fourth) } else { value }
+        // An unused piece has no width, and nearly every field has one piece.
+        let value = u32::from(self.xor) ^ part(self.pieces[0]);
+        if self.count > 1 { self.pieces().skip(1).map(part).fold(value, |value, part| value ^ part) } else { value }
     }
 
     /// The instruction's bits that belong to it.

@@ -152,6 +152,8 @@ pub struct Form {
     pub value: u128,
     /// Which bits are fixed.
     pub mask: u128,
+    /// The bits of its modifiers, and of `neg`, `abs` and `sext`.
+    pub modifier_bits: u128,
     /// The bits of modifiers that its format has and it lacks. Text would not show them.
     pub reserved: u64,
     /// What it does beyond its operands, as read by `Instruction::effects`.

@@ -93,7 +93,14 @@ fn forms(tables: &Tables, numbers: &BTreeMap<&str, u16>) -> String {
     let mut lists = Pool::<u16>::default();
     let mut forms = Vec::new();
     for built in &tables.forms.entries {
+        let unwritten = gfxasm_form::Bits::from_low(built.form.value);
+        let is_default = |slot: &ModifierSlot| slot.range.read(&slot.field, &unwritten) == slot.default.into();
+        let defaults_hold = built.form.required != 0 || built.modifiers.iter().all(|slot| slot.always || is_default(slot));
+        assert!(defaults_hold, "the bits of {} lack a modifier's default", built.spelling);
+        let of_sources = built.slots.iter().flat_map(|slot| [slot.neg, slot.abs, slot.sext]).filter(|&at| at != 0);
+        let positions = built.modifiers.iter().flat_map(|slot| slot.field.positions()).chain(of_sources);
         forms.push(Form {
+            modifier_bits: positions.fold(0, |bits, at| bits | 1 << at),
             slots: lists.add(&built.slots.iter().map(|slot| slots.number(slot)).collect::<Vec<_>>()),
             modifiers: lists.add(&built.modifiers.iter().map(|slot| modifiers.number(slot)).collect::<Vec<_>>()),
             name: numbers[&built.name[..]],

@@ -142,6 +142,7 @@ impl Recipe {
         let form = Form {
             value: 0,
             mask: 0,
+            modifier_bits: 0,
             reserved: 0,
             effects: 0,
             slots: Span::default(),

@@ -4,9 +4,6 @@ use crate::tables::{BRANCHES, LEAVES, LENGTHS, ROOTS};
 use crate::{FormId, Instruction, Target};
 use gfxasm_form::{Bits, Classes, FormatLength, Kind, Rule, Span, code};
 
-/// Ones, then zeros: a window into it masks an instruction of any length.
-const KEPT_BYTES: &[u8] = [[0xff; 24], [0; 24]].as_flattened();
-
 /// Why bytes are not an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecodeError {
@@ -25,27 +22,27 @@ pub enum DecodeError {
 /// ```
 #[inline]
 pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> {
-    let mut bits = load(code);
+    let bits = load(code);
     let found = locate(target, &bits, code.len());
     let (form, words) = found.ok_or(if code.len() < 4 { DecodeError::Truncated } else { DecodeError::Unknown })?;
     if code.len() < usize::from(words) * 4 {
         return Err(DecodeError::Truncated);
     }
-    let kept = &KEPT_BYTES[24 - usize::from(words).min(6) * 4..];
-    bits.0.iter_mut().zip(kept).for_each(|(byte, kept)| *byte &= kept);
-    Some(Instruction::new(*target, form, bits, words)).filter(Instruction::has_operands).ok_or(DecodeError::Unknown)
+    let instruction = Instruction::new(*target, form, bits.truncated(words), words);
+    if instruction.has_operands() { Ok(instruction) } else { Err(DecodeError::Unknown) }
 }
 
 /// The length of the encoding that starts `code`, even if its opcode is unknown. At least 4; may exceed `code`.
 #[inline]
 pub fn encoded_length(target: &Target, code: &[u8]) -> usize {
     let head = code.first_chunk().map_or_else(|| load(code).low() as u64, |head| u64::from_le_bytes(*head));
-    let format = format_length(target, head as u32);
-    4 * usize::from(if format.doubts & FormatLength::doubts_of(head) == 0 {
-        format.words
-    } else {
-        form_length(target, code)
-    })
+    let is_usual = has_usual_length(target, head);
+    4 * usize::from(if is_usual { format_length(target, head as u32).words } else { form_length(target, code) })
+}
+
+#[inline]
+fn has_usual_length(target: &Target, head: u64) -> bool {
+    format_length(target, head as u32).doubts & FormatLength::doubts_of(head) == 0
 }
 
 #[inline]
@@ -60,15 +57,17 @@ fn form_length(target: &Target, code: &[u8]) -> u8 {
 
 #[inline]
 fn load(code: &[u8]) -> Bits {
-    code.first_chunk().copied().map(Bits).unwrap_or_else(|| {
+    #[cold]
+    fn padded(code: &[u8]) -> Bits {
         let mut bits = Bits::default();
         bits.0[..code.len()].copy_from_slice(code);
         bits
-    })
+    }
+    code.first_chunk().copied().map_or_else(|| padded(code), Bits)
 }
 
 /// The form, and its length in words with its literal.
-#[inline]
+#[inline(always)]
 fn locate(target: &Target, bits: &Bits, available: usize) -> Option<(FormId, u8)> {
     let low = bits.low();
     let mut branch = &ROOTS[usize::from(target.processor.record().model)];
@@ -78,7 +77,7 @@ fn locate(target: &Target, bits: &Bits, available: usize) -> Option<(FormId, u8)
     }
     let mut forms = Span { start: branch.start, length: branch.forms.into() }.of(&LEAVES).iter().map(|&n| FormId(n));
     let id = forms.find(|id| (low ^ id.record().value) & id.record().mask == 0).filter(|_| available >= 4)?;
-    let literal = if id.record().has(Rule::TakesLiteral) { literal_words(id, bits) } else { 0 };
+    let literal = if id.record().has(Rule::TakesLiteral) && !has_usual_length(target, low as u64) { literal_words(id, bits) } else { 0 };
     Some((id, id.record().words + literal))
 }
 

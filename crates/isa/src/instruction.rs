@@ -141,6 +141,12 @@ impl Instruction {
         (self.bits.low() ^ self.form().value) as u64 & self.form().reserved != 0
     }
 
+    /// Whether any modifier is required or differs from its default, or any source has `neg`, `abs` or `sext`.
+    #[inline]
+    pub fn is_modified(&self) -> bool {
+        (self.bits.low() ^ self.form().value) & self.form().modifier_bits != 0 || self.form().required != 0
+    }
+
     /// How it was written.
     pub fn spelling(&self) -> Spelling {
         self.spelling
@@ -197,7 +203,19 @@ impl Instruction {
     /// Whether each of its fields names something that exists.
     #[inline]
     pub(crate) fn has_operands(&self) -> bool {
-        let exists = |slot: &Slot| match self.value(slot) {
+        let suits_wave = self.target.wave32 || !self.form().has(Rule::Wave32);
+        // Low registers exist at any width, which settles most operands without a closer look.
+        let is_low = |slot: &Slot| {
+            let code = slot.code(&self.bits);
+            let is_constant = (code::ZERO..=208).contains(&code);
+            (code < 64) | is_constant | (code >= code::VGPR) & (code & 0xff < 224) & !slot.half_in_code
+        };
+        suits_wave && self.id.slots().all(|slot| is_low(slot) | (slot.kind != Kind::Value) || self.exists(slot))
+    }
+
+    #[inline(never)]
+    fn exists(&self, slot: &Slot) -> bool {
+        match self.value(slot) {
             Operand::Register(register) if register.file == RegisterFile::Scalar => {
                 self.target.processor.scalar_name(register.first, register.count).is_some()
             }
@@ -207,13 +225,6 @@ impl Instruction {
             Operand::Register(register) => register.end() <= 256,
             Operand::Literal(_) => slot.classes.meets(Classes::LITERAL),
             _ => true,
-        };
-        let suits_wave = self.target.wave32 || !self.form().has(Rule::Wave32);
-        // Low registers exist at any width, which settles most operands without a closer look.
-        let is_low = |slot: &Slot| {
-            let code = slot.code(&self.bits);
-            (code < 64) | (code >= code::VGPR) & (code & 0xff < 224) & !slot.half_in_code
-        };
-        suits_wave && self.id.slots().all(|slot| is_low(slot) | (slot.kind != Kind::Value) || exists(slot))
+        }
     }
 }

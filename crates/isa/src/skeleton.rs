@@ -23,8 +23,8 @@ impl Instruction {
         let (form, processor) = (self.form(), self.target().processor);
         let (mut free, mut on_bus, mut bus_reads) = (0, 0, 0);
         let mut literal_is_ordinary = self.literal_length() == 4;
-        for (slot, operand) in self.slots() {
-            match operand {
+        for slot in self.id().slots() {
+            match self.operand(slot) {
                 Operand::Register(register) if register.file != RegisterFile::Scalar => {
                     free |= bits_of(&slot.field, if slot.half_in_code { 0x7e } else { 0xfe });
                 }

@@ -68,7 +68,10 @@ impl Printer<'_> {
         let is_list = form.record().encoding == Encoding::Image
             && self.instruction.slots().filter(|(slot, operand)| slot.listed && *operand != Operand::Off).count() > 1;
         let (mut separator, mut second, mut in_list) = (b" \0\0\0", form.second(), false);
-        for (slot, operand) in self.instruction.slots() {
+        let is_modified = self.instruction.is_modified();
+        let is_bare = !is_modified && self.names.vgpr_msb == 0;
+        for slot in form.slots() {
+            let operand = self.instruction.operand(slot);
             let is_nothing = matches!(operand, Operand::Off | Operand::Immediate(0));
             if is_nothing && (slot.listed || slot.presence == Presence::Quiet) {
                 continue;
@@ -82,22 +85,21 @@ impl Printer<'_> {
                 (separator, in_list) = (if in_list { b"], \0" } else { b", [\0" }, slot.listed);
             }
             self.out.separator(separator);
-            self.source(slot, operand);
+            match operand {
+                Operand::Register(register) if is_bare => print_register(self.target, register, self.out),
+                _ => self.source(slot),
+            }
             separator = if slot.kind == Kind::Export { b" \0\0\0" } else { b", \0\0" };
         }
-        form.modifiers().for_each(|slot| self.modifier(slot));
+        form.modifiers().filter(|slot| is_modified || slot.always).for_each(|slot| self.modifier(slot));
     }
 
-    #[inline]
-    fn source(&mut self, slot: &Slot, operand: Operand) {
+    #[inline(never)]
+    fn source(&mut self, slot: &Slot) {
+        let operand = self.instruction.operand(slot);
         let is_set = |bit: u8| (bit != 0) & self.instruction.bits().bit(bit);
         let (open, close) = match (is_set(slot.neg), is_set(slot.abs)) {
-            (false, false) if !is_set(slot.sext) => {
-                return match operand {
-                    Operand::Register(register) if self.names.vgpr_msb == 0 => print_register(self.target, register, self.out),
-                    _ => self.operand(slot, operand),
-                };
-            }
+            (false, false) if !is_set(slot.sext) => return self.operand(slot, operand),
             (false, false) => ("sext(", ")"),
             (true, false) if matches!(operand, Operand::Register(_)) => ("-", ""),
             (true, false) => ("neg(", ")"),
@@ -109,7 +111,7 @@ impl Printer<'_> {
         self.out.text(close);
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, slot: &Slot, operand: Operand) {
         match operand {
             Operand::Register(register) => {
@@ -161,6 +163,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn literal(&mut self, slot: &Slot, value: u64) {
         if let Some(name) = self.names.literal {
             return self.out.extend_from_slice(name);
@@ -211,6 +214,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn modifier_with_value(&mut self, slot: &ModifierSlot, value: i64) {
         let (out, processor, bits) = (&mut *self.out, self.target.processor, value as u32);
         let is_shown_by_halves = self.instruction.form().encoding == Encoding::Vinterp

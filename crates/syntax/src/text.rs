@@ -62,7 +62,7 @@ impl Text for Vec<u8> {
         self.extend_from_slice(text.as_bytes());
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, word: Word) {
         match word.padded() {
             Some(letters) => short(self, letters, word.bytes().len()),
@@ -78,7 +78,7 @@ impl Text for Vec<u8> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn registers(&mut self, letter: u8, first: u8, count: u8) {
         let [a, b, c, length] = SMALL_NUMBERS[usize::from(first)];
         if count <= 1 {

@@ -1,7 +1,7 @@
 //! The disassembly.
 
 use super::symbols::{self, Named};
-use super::{Options, tables};
+use super::{Options, as_llvm, tables};
 use crate::Lister;
 use crate::cache::{Context, LineCache, Reader};
 use crate::plan::may_use_pc;
@@ -136,8 +136,9 @@ impl<'a> Dump<'a> {
             }
             at += match self.zeros(data, at, &rest, self.relocations(rest.section, at)) {
                 0 => {
-                    let instruction = decode(self.target, &data[at..]).ok();
-                    high_bits = high_bits_after(instruction.as_ref(), high_bits);
+                    let decoded = decode(self.target, &data[at..]);
+let instruction = as_llvm(&decoded);
+                    high_bits = high_bits_after(instruction, high_bits);
                     instruction.map_or(4, |instruction| instruction.bytes().len())
                 }
                 zeros => zeros,
@@ -265,12 +266,13 @@ impl<'a> Dump<'a> {
     /// Returns how many bytes the line shows, and whether they would give the same text anywhere.
     fn line(&self, section: usize, code: &[u8], address: u64, high_bits: &mut u8, out: &mut Vec<u8>) -> (usize, bool) {
         let (start, symbols) = (out.len(), &self.symbols[section]);
-        let instruction = decode(self.target, code).ok().filter(|instruction| !instruction.sets_reserved_bits());
+        let decoded = decode(self.target, code);
+        let instruction = as_llvm(&decoded);
         let bytes = &code[..instruction.map_or(code.len().min(4), |instruction| instruction.bytes().len())];
-        let branch = instruction.as_ref().filter(|_| may_use_pc(code)).and_then(Instruction::branch_offset);
+        let branch = instruction.filter(|_| may_use_pc(code)).and_then(Instruction::branch_offset);
         let goal = branch.map(|distance| address.wrapping_add(bytes.len() as u64).wrapping_add_signed(distance));
         let label = goal.and_then(|goal| symbols::label_at(symbols, goal));
-        match (&instruction, bytes.first_chunk()) {
+        match (instruction, bytes.first_chunk()) {
             (Some(instruction), _) => {
                 let mut name = Vec::new();
                 label.inspect(|label| put!(&mut name, crate::plan::Spelling::for_display(label)));
@@ -301,7 +303,7 @@ impl<'a> Dump<'a> {
             put!(out, ">");
         }
         put!(out, "\n");
-        *high_bits = high_bits_after(instruction.as_ref(), *high_bits);
+        *high_bits = high_bits_after(instruction, *high_bits);
         (bytes.len(), goal.is_none() && *high_bits == 0)
     }
 

@@ -7,7 +7,7 @@ mod tables;
 use crate::text::{OneLine, put};
 use crate::{Lister, demangle};
 use gfxasm_container::{CodeObject, Section};
-use gfxasm_isa::Target;
+use gfxasm_isa::{DecodeError, Instruction, Target};
 use std::io::{self, Write};
 
 /// The parts to print, by llvm-objdump's flags.
@@ -59,6 +59,12 @@ impl Options {
         let demangled = self.demangle.then(|| demangle(name)).flatten();
         self.only_symbols.iter().position(|wanted| wanted == demangled.as_ref().map_or(name, String::as_bytes))
     }
+}
+
+/// The instruction, if LLVM takes it for one.
+#[inline]
+fn as_llvm(decoded: &Result<Instruction, DecodeError>) -> Option<&Instruction> {
+    decoded.as_ref().ok().filter(|instruction| !instruction.sets_reserved_bits())
 }
 
 impl Lister {

@@ -41,7 +41,8 @@ pub(super) fn nearest<'a, 'n>(symbols: &'a [Named<'n>], address: u64) -> Option<
 pub(super) fn add_labels(symbols: &mut Vec<Named<'_>>, target: &Target, code: &[u8], start: u64) {
     let (mut goals, mut at) = (Vec::new(), 0);
     while at < code.len() {
-        let instruction = decode(target, &code[at..]).ok();
+        let decoded = decode(target, &code[at..]);
+let instruction = super::as_llvm(&decoded);
         let branch = instruction.filter(|_| may_use_pc(&code[at..])).and_then(|found| found.branch_offset());
         at += instruction.map_or(4, |instruction| instruction.bytes().len());
         goals.extend(branch.map(|distance| start.wrapping_add(at as u64).wrapping_add_signed(distance)));

@@ -5,13 +5,12 @@ use crate::cache::{Context, Item, LineCache, LineCaches, Reader};
 use crate::plan::{Reference, Span};
 use crate::text::put;
 use gfxasm_container::Location;
-use gfxasm_isa::{Instruction, Operand, Target, decode, encoded_length};
+use gfxasm_isa::{DecodeError, Instruction, Operand, Target, decode, encoded_length};
 use gfxasm_syntax::{Names, print};
 
-/// `code` may go on after the instruction, which makes decoding quicker.
 #[inline]
-fn decode_whole(target: &Target, code: &[u8], length: usize) -> Option<Instruction> {
-    decode(target, code).ok().filter(|instruction| instruction.bytes().len() == length)
+fn whole(decoded: &Result<Instruction, DecodeError>, length: usize) -> Option<&Instruction> {
+    decoded.as_ref().ok().filter(|instruction| instruction.bytes().len() == length)
 }
 
 impl Printer<'_> {
@@ -58,15 +57,16 @@ impl Printer<'_> {
 
     /// One line, whatever the bytes.
     fn plain(&mut self, target: &Target, code: &[u8], length: usize, cache: &mut LineCache) {
-        let instruction = decode_whole(target, code, length);
-        if instruction.is_some_and(|instruction| self.exact(target, &instruction, Names::default(), cache)) {
+        let decoded = decode(target, code);
+let instruction = whole(&decoded, length);
+        if instruction.is_some_and(|instruction| self.exact(target, instruction, Names::default(), cache)) {
             return;
         }
         self.words(&code[..length]);
         match instruction {
             Some(instruction) => {
                 put!(self.out, " ; no text gives these bits: ");
-                print(target, &instruction, Names::default(), self.out);
+                print(target, instruction, Names::default(), self.out);
             }
             None => put!(self.out, " ; not an instruction"),
         }
@@ -93,7 +93,8 @@ impl Printer<'_> {
         reference: &Reference,
         cache: &mut LineCache,
     ) -> bool {
-        let Some(instruction) = decode_whole(target, bytes, bytes.len()) else { return false };
+        let decoded = decode(target, bytes);
+let Some(instruction) = whole(&decoded, bytes.len()) else { return false };
         let field = &bytes[(reference.at.offset - at.offset) as usize..];
         let mut text = Vec::with_capacity(64);
         let has_literal = || instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)));
@@ -102,11 +103,11 @@ impl Printer<'_> {
                 instruction.branch_offset().is_some() && self.plan.branch_target(reference, field, &mut text);
             is_branch.then(|| Names { branch: Some(&text), ..Names::default() })
         } else {
-            let is_literal = has_literal() && self.plan.literal(reference, &instruction, field, &mut text);
+            let is_literal = has_literal() && self.plan.literal(reference, instruction, field, &mut text);
             is_literal.then(|| Names { literal: Some(&text), ..Names::default() })
         };
         let line = self.out.len();
-        let printed = names.is_some_and(|names| self.exact(target, &instruction, names, cache));
+        let printed = names.is_some_and(|names| self.exact(target, instruction, names, cache));
         if printed && let Some(rows) = &mut self.rows {
             rows.push(super::Row { line, at, size: bytes.len() });
         }

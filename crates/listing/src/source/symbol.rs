@@ -143,7 +143,7 @@ impl Printer<'_> {
             match symbol.place {
                 Place::Undefined => {}
                 Place::Absolute => put!(self.out, "\t.set ", name, ", ", Hex(symbol.value), "\n"),
-                Place::Common => put!(self.out, "\t.comm ", name, ", ", symbol.size, ", ", symbol.value, "\n"),
+                Place::Common => put!(self.out, "\t.comm ", name, ", ", symbol.size, ", ", symbol.value.max(1).ilog2(), "\n"),
                 Place::Lds => put!(self.out, "\t.amdgpu_lds ", name, ", ", symbol.size, ", ", symbol.value, "\n"),
                 Place::In(at) => {
                     let start = plan.label(Location { offset: 0, ..at });
