@@ -95,7 +95,8 @@ fn forms(tables: &Tables, numbers: &BTreeMap<&str, u16>) -> String {
     for built in &tables.forms.entries {
         let unwritten = gfxasm_form::Bits::from_low(built.form.value);
         let is_default = |slot: &ModifierSlot| slot.range.read(&slot.field, &unwritten) == slot.default.into();
-        let defaults_hold = built.form.required != 0 || built.modifiers.iter().all(|slot| slot.always || is_default(slot));
+        let defaults_hold =
+            built.form.required != 0 || built.modifiers.iter().all(|slot| slot.always || is_default(slot));
         assert!(defaults_hold, "the bits of {} lack a modifier's default", built.spelling);
         let of_sources = built.slots.iter().flat_map(|slot| [slot.neg, slot.abs, slot.sext]).filter(|&at| at != 0);
         let positions = built.modifiers.iter().flat_map(|slot| slot.field.positions()).chain(of_sources);

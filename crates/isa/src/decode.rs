@@ -77,7 +77,11 @@ fn locate(target: &Target, bits: &Bits, available: usize) -> Option<(FormId, u8)
     }
     let mut forms = Span { start: branch.start, length: branch.forms.into() }.of(&LEAVES).iter().map(|&n| FormId(n));
     let id = forms.find(|id| (low ^ id.record().value) & id.record().mask == 0).filter(|_| available >= 4)?;
-    let literal = if id.record().has(Rule::TakesLiteral) && !has_usual_length(target, low as u64) { literal_words(id, bits) } else { 0 };
+    let literal = if id.record().has(Rule::TakesLiteral) && !has_usual_length(target, low as u64) {
+        literal_words(id, bits)
+    } else {
+        0
+    };
     Some((id, id.record().words + literal))
 }
 

@@ -187,7 +187,11 @@ impl Encoder<'_> {
         let may_inline = slot.classes.meets(Classes::CONSTANT) && argument.forced.is_none();
         match inline_code(self.target.processor, value_type, bits).filter(|_| may_inline) {
             Some(code) => self.code(slot, code),
-            None if matches!((argument.value, value_type), (Given::Float(_), ValueType::B16 | ValueType::PkB16 | ValueType::B64)) => {
+            None if matches!(
+                (argument.value, value_type),
+                (Given::Float(_), ValueType::B16 | ValueType::PkB16 | ValueType::B64)
+            ) =>
+            {
                 Err(Cause::FloatAsInteger)
             }
             None => self.literal(slot, bits, argument),

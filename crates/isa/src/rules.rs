@@ -94,8 +94,11 @@ pub(crate) fn check(instruction: &Instruction) -> Verdict {
             let high =
                 [Modifier::OpSel, Modifier::OpSelHi].into_iter().filter_map(|modifier| instruction.modifier(modifier));
             let high = high.fold(0, |high, elements| high | elements);
-            let is_scalar =
-                |role| instruction.register(role).is_some_and(|register| register.file == RegisterFile::Scalar && register.first != code::NULL);
+            let is_scalar = |role| {
+                instruction
+                    .register(role)
+                    .is_some_and(|register| register.file == RegisterFile::Scalar && register.first != code::NULL)
+            };
             let mut sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().enumerate();
             demand(
                 !sources.any(|(at, role)| is_scalar(role) && high >> at & 1 != 0),

@@ -43,7 +43,9 @@ impl Item {
     #[inline]
     fn new(target: &Target, code: &[u8]) -> Self {
         let length = encoded_length(target, code);
-        let words = |bytes: &[u8; KEY_BYTES]| Some((u64::from_le_bytes(*bytes.first_chunk()?), u32::from_le_bytes(*bytes.last_chunk()?)));
+        let words = |bytes: &[u8; KEY_BYTES]| {
+            Some((u64::from_le_bytes(*bytes.first_chunk()?), u32::from_le_bytes(*bytes.last_chunk()?)))
+        };
         let (head, tail) = code.first_chunk().map_or_else(|| words(&padded(code)), words).unwrap_or_default();
         let kept = |start: usize| u32::from(length > start).wrapping_neg();
         let (head, tail) = (head & (u64::from(kept(4)) << 32 | 0xffff_ffff), tail & kept(8));

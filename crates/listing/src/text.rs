@@ -56,7 +56,9 @@ impl<const UPPER: bool> Put for Digits<UPPER> {
     fn put(&self, out: &mut Vec<u8>) {
         let count = (16 - self.0.leading_zeros() as usize / 4).max(self.1);
         let (aligned, end) = (self.0 << (64 - 4 * count), out.len() + count);
-        out.extend_from_slice([hex_digits((aligned >> 32) as u32, UPPER), hex_digits(aligned as u32, UPPER)].as_flattened());
+        out.extend_from_slice(
+            [hex_digits((aligned >> 32) as u32, UPPER), hex_digits(aligned as u32, UPPER)].as_flattened(),
+        );
         out.truncate(end);
     }
 }

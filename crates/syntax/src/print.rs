@@ -3,8 +3,8 @@
 use crate::symbolic::{self, print_format, print_swizzle};
 use crate::text::Text;
 use gfxasm_isa::{
-    Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Range, Register,
-    RegisterFile, Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
+    Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Range,
+    Register, RegisterFile, Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
 };
 
 const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
@@ -38,7 +38,9 @@ pub fn print_register(target: &Target, register: Register, out: &mut Vec<u8>) {
     match name {
         Some(ScalarName::Special(word)) => return out.word(word),
         Some(ScalarName::Ttmp(first)) => long_register("ttmp", first, register.count, out),
-        _ if register.end() > 256 => long_register(&char::from(letter).to_string(), register.first, register.count, out),
+        _ if register.end() > 256 => {
+            long_register(&char::from(letter).to_string(), register.first, register.count, out)
+        }
         _ => out.registers(letter, register.first as u8, register.count),
     }
     if let Some(half) = register.half.filter(|_| target.halves != Halves::Plain) {
@@ -124,7 +126,9 @@ impl Printer<'_> {
             Operand::Literal(value) => self.literal(slot, value),
             Operand::Immediate(value) => match (slot.kind, self.names.branch) {
                 (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
-                (Kind::Label | Kind::Number, _) if slot.range == Range::Either && self.instruction.spelling().is_negative => {
+                (Kind::Label | Kind::Number, _)
+                    if slot.range == Range::Either && self.instruction.spelling().is_negative =>
+                {
                     self.out.decimal((value as i16).into())
                 }
                 (Kind::Number, _) if value <= 64 => self.out.decimal(value),
@@ -191,7 +195,10 @@ impl Printer<'_> {
         }
         // Without its wrapper, the number would be encoded another way.
         let needed = match is_wide {
-            true => (as_inline.is_some() || is_short_double || value <= u64::from(u32::MAX) >> u8::from(self.instruction.spelling().is_written)).then_some(Forced::Literal64),
+            true => (as_inline.is_some()
+                || is_short_double
+                || value <= u64::from(u32::MAX) >> u8::from(self.instruction.spelling().is_written))
+            .then_some(Forced::Literal64),
             false => as_inline.and(Some(Forced::Literal)).filter(|_| slot.kind == Kind::Value),
         };
         let wrapper = self.forced.filter(|_| slot.kind == Kind::Value || as_inline.is_none()).or(needed).map(

@@ -137,7 +137,7 @@ impl<'a> Dump<'a> {
             at += match self.zeros(data, at, &rest, self.relocations(rest.section, at)) {
                 0 => {
                     let decoded = decode(self.target, &data[at..]);
-let instruction = as_llvm(&decoded);
+                    let instruction = as_llvm(&decoded);
                     high_bits = high_bits_after(instruction, high_bits);
                     instruction.map_or(4, |instruction| instruction.bytes().len())
                 }
@@ -278,7 +278,8 @@ let instruction = as_llvm(&decoded);
                 label.inspect(|label| put!(&mut name, crate::plan::Spelling::for_display(label)));
                 put!(out, "\t");
                 print(
-                    self.target, instruction,
+                    self.target,
+                    instruction,
                     Names { branch: label.map(|_| &name[..]), literal: None, vgpr_msb: *high_bits },
                     out,
                 );

@@ -42,7 +42,7 @@ pub(super) fn add_labels(symbols: &mut Vec<Named<'_>>, target: &Target, code: &[
     let (mut goals, mut at) = (Vec::new(), 0);
     while at < code.len() {
         let decoded = decode(target, &code[at..]);
-let instruction = super::as_llvm(&decoded);
+        let instruction = super::as_llvm(&decoded);
         let branch = instruction.filter(|_| may_use_pc(&code[at..])).and_then(|found| found.branch_offset());
         at += instruction.map_or(4, |instruction| instruction.bytes().len());
         goals.extend(branch.map(|distance| start.wrapping_add(at as u64).wrapping_add_signed(distance)));

@@ -59,7 +59,13 @@ const KEYWORD_STARTS: &[&str] =
 
 fn is_word(name: &[u8]) -> bool {
     // Whole blocks without an early exit become vector instructions. The last one overlaps the one before it.
-    let is_part = |byte: u8| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'.') | (byte == b'$');
+    let is_part = |byte: u8| {
+        ((byte | 0x20).wrapping_sub(b'a') < 26)
+            | (byte.wrapping_sub(b'0') < 10)
+            | (byte == b'_')
+            | (byte == b'.')
+            | (byte == b'$')
+    };
     let is_all_parts = |block: &[u8; 16]| block.iter().fold(0, |others, &byte| others | u8::from(!is_part(byte))) == 0;
     match name.last_chunk() {
         Some(last) => name.as_chunks().0.iter().all(is_all_parts) && is_all_parts(last),

@@ -31,7 +31,12 @@ impl Plan<'_> {
             let mut dull_words = [0; 256];
             for span in *spans {
                 if let Content::Code(target) = &span.content {
-                    findings.scan(target, &self.object.sections[span.section].data[..span.range.end as usize], span, &mut dull_words);
+                    findings.scan(
+                        target,
+                        &self.object.sections[span.section].data[..span.range.end as usize],
+                        span,
+                        &mut dull_words,
+                    );
                 }
             }
             findings

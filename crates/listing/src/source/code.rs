@@ -14,7 +14,14 @@ fn whole(decoded: &Result<Instruction, DecodeError>, length: usize) -> Option<&I
 }
 
 impl Printer<'_> {
-    pub(super) fn code(&mut self, span: &Span, target: &Target, mut references: &[Reference], marks: &mut Marks<'_>, caches: &mut LineCaches) {
+    pub(super) fn code(
+        &mut self,
+        span: &Span,
+        target: &Target,
+        mut references: &[Reference],
+        marks: &mut Marks<'_>,
+        caches: &mut LineCaches,
+    ) {
         if span.opens_function && self.outline.mixes_wave_sizes {
             self.wave_size(target.wave64);
         }
@@ -58,7 +65,7 @@ impl Printer<'_> {
     /// One line, whatever the bytes.
     fn plain(&mut self, target: &Target, code: &[u8], length: usize, cache: &mut LineCache) {
         let decoded = decode(target, code);
-let instruction = whole(&decoded, length);
+        let instruction = whole(&decoded, length);
         if instruction.is_some_and(|instruction| self.exact(target, instruction, Names::default(), cache)) {
             return;
         }
@@ -94,7 +101,7 @@ let instruction = whole(&decoded, length);
         cache: &mut LineCache,
     ) -> bool {
         let decoded = decode(target, bytes);
-let Some(instruction) = whole(&decoded, bytes.len()) else { return false };
+        let Some(instruction) = whole(&decoded, bytes.len()) else { return false };
         let field = &bytes[(reference.at.offset - at.offset) as usize..];
         let mut text = Vec::with_capacity(64);
         let has_literal = || instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)));

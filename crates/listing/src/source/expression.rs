@@ -113,7 +113,8 @@ impl Plan<'_> {
     /// Appends the operand of a branch, if it can be an expression.
     pub(super) fn branch_target(&self, reference: &Reference, field: &[u8], out: &mut Vec<u8>) -> bool {
         let is_possible = match (reference.form, reference.goal) {
-            (Form::Branch, _) => true,
+            // An assembler puts `s_nop` after a gfx10.1 branch to a label at this distance, to avoid a hardware bug.
+            (Form::Branch, _) => !(field.starts_with(&[0x3f, 0]) && self.target.processor.generation() == "gfx10"),
             (Form::Relocated { kind: Kind::Rel16, .. }, Goal::Symbol(symbol)) => {
                 let symbol = &self.object.symbols[symbol];
                 let is_relocated = symbol.binding != elf::STB_LOCAL && symbol.location().is_some();

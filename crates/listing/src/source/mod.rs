@@ -95,13 +95,13 @@ impl Lister {
             match job {
                 Job::Prologue => printer.prologue(),
                 Job::Spans(spans) => {
-let mut before = None;
-for span in *spans {
-let details = plan.details_of(span, before);
-printer.span(span, details, lines);
-before = Some(details);
-}
-}
+                    let mut before = None;
+                    for span in *spans {
+                        let details = plan.details_of(span, before);
+                        printer.span(span, details, lines);
+                        before = Some(details);
+                    }
+                }
                 Job::Epilogue => printer.epilogue(),
             }
             if let Some(rows) = printer.rows {

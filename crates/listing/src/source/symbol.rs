@@ -133,7 +133,16 @@ impl Printer<'_> {
         let plan = self.plan;
         for (index, symbol) in plan.object.symbols.iter().enumerate() {
             if symbol.kind == elf::STT_FILE {
-                put!(self.out, "\t.file ", Quoted(symbol.name), "\n");
+                put!(
+                    self.out,
+                    "\t.set .L_file_",
+                    index,
+                    ", 0\n\t.gfxasm_symbol .L_file_",
+                    index,
+                    ", 4, 0, ",
+                    Quoted(symbol.name),
+                    "\n"
+                );
             }
             if plan.namings[index] == Naming::Omitted || plan.place_of(symbol).is_some() {
                 continue;
@@ -143,7 +152,9 @@ impl Printer<'_> {
             match symbol.place {
                 Place::Undefined => {}
                 Place::Absolute => put!(self.out, "\t.set ", name, ", ", Hex(symbol.value), "\n"),
-                Place::Common => put!(self.out, "\t.comm ", name, ", ", symbol.size, ", ", symbol.value.max(1).ilog2(), "\n"),
+                Place::Common => {
+                    put!(self.out, "\t.comm ", name, ", ", symbol.size, ", ", symbol.value.max(1).ilog2(), "\n")
+                }
                 Place::Lds => put!(self.out, "\t.amdgpu_lds ", name, ", ", symbol.size, ", ", symbol.value, "\n"),
                 Place::In(at) => {
                     let start = plan.label(Location { offset: 0, ..at });
