@@ -106,13 +106,15 @@ fn effects_match_machine_ir() {
             };
             let mut code = &object.sections[function.section].data[function.range.clone()];
             for line in body.lines().take_while(|line| *line != "...").filter(|line| line.split(' ').any(is_opcode)) {
-                let mut instruction = decode(&function.target, code).unwrap();
+                let mut instruction = decode(&function.target, code).unwrap_or_else(|_| panic!("{family}: no code for {line}"));
                 // Padding and prefetches that only the printer adds.
                 while instruction.mnemonic() == "s_nop" && !line.contains("S_NOP") {
                     code = &code[4..];
                     instruction = decode(&function.target, code).unwrap();
                 }
                 code = &code[instruction.bytes().len()..];
+                let unit = instruction.mnemonic()[..2].to_uppercase();
+                assert!(line.contains(&format!(" {unit}")) || line.contains("SI_CALL"), "{family}: {} is not {line}", instruction.mnemonic());
                 let effects = instruction.effects();
                 let (mut own, mut theirs) = (own_names(&effects), llvm_names(line));
                 // LLVM ties a destination that is, or in another variant could be, partly kept.

@@ -45,5 +45,5 @@ fn fix(target: &str, text: &str) -> String {
 
 /// A kernel with this body, which starts on line 2, and these lines in its descriptor.
 fn kernel(body: &str, descriptor: &str) -> String {
-    format!("k:\n{body}\n.rodata\n.p2align 6\n.amdhsa_kernel k\n{descriptor}\n.end_amdhsa_kernel\n")
+    format!("k: .p2align 8\n{body}\n.rodata\n.p2align 6\n.amdhsa_kernel k\n{descriptor}\n.end_amdhsa_kernel\n")
 }
