@@ -30,7 +30,7 @@ enum Task {
     Read,
     /// Put the first data in LDS.
     FillLds,
-    /// Touch memory. Tracked only to learn which waits are needless.
+    /// Touch memory. Tracked only for returns, barriers, and to learn which waits are needless.
     Access,
 }
 
@@ -99,7 +99,13 @@ impl Unfinished {
     }
 }
 
+fn is_drained_by_callee(counter: Counter) -> bool {
+    !matches!(counter, Counter::Store | Counter::Async | Counter::Tensor | Counter::Translation)
+}
+
+/// Bits of [`Unfinished::flavour`].
 const STORING: u8 = 1;
+const CHANGES_MEMORY: u8 = 1 << 4;
 
 fn flavour(op: &Op) -> u8 {
     let loads = op.counters.contains(Counter::Load) || op.is(SMEM);
@@ -107,7 +113,7 @@ fn flavour(op: &Op) -> u8 {
         | u8::from(op.is(SAMPLE)) << 1
         | u8::from(op.is(BVH)) << 2
         | u8::from(op.is(DS)) << 3
-        | u8::from(op.is(STORE | ATOMIC | CACHE | FILLS_LDS)) << 4
+        | (u8::from(op.is(STORE | ATOMIC | CACHE | FILLS_LDS)) * CHANGES_MEMORY)
 }
 
 impl Pass for Counters<'_> {
@@ -136,7 +142,9 @@ impl Pass for Counters<'_> {
                 }
             }
             if !state.unfinished.is_empty()
-                && (op.is(DS) && !state.lds_filled || uses.iter().any(|used| self.busy.overlaps(used.span)))
+                && (op.is(BARRIER)
+                    || op.is(DS) && !state.lds_filled
+                    || uses.iter().any(|used| self.busy.overlaps(used.span)))
             {
                 self.test(index, uses, state, found);
             }
@@ -284,7 +292,9 @@ impl Counters<'_> {
             if is_first_fill && !reads_late {
                 push(Span::NONE, WHOLE, Task::FillLds);
             }
-            if self.context.options.needless && !reads_late {
+            if (self.context.options.needless || self.context.is_callee || op.is(DS) && op.is(STORE | ATOMIC))
+                && !reads_late
+            {
                 push(Span::NONE, WHOLE, Task::Access);
             }
         }
@@ -298,7 +308,7 @@ impl Counters<'_> {
             return None;
         }
         if one.op == CALLER {
-            return (!used.is(how::HANDED_OVER)).then_some((&report::AT_ENTRY, Severity::Warning));
+            return Some((&report::AT_ENTRY, Severity::Warning));
         }
         if one.task == Task::Read {
             let switches = op.is(SMEM) && one.counter == Counter::Translation && one.queue != Queue::Unordered;
@@ -325,17 +335,30 @@ impl Counters<'_> {
         }
     }
 
+    /// The rule that `op` breaks just by coming before `one` has finished.
+    fn judge_order(&self, one: &Unfinished, op: &Op, returns: bool, lds_filled: bool) -> Option<&'static Rule> {
+        match one.task {
+            Task::FillLds if !lds_filled && op.is(DS) && op.is(LOAD) => Some(&report::LDS_TRANSFER),
+            Task::Access if op.is(BARRIER) && one.queue == Queue::Lds && one.flavour & CHANGES_MEMORY != 0 => {
+                Some(&report::AT_BARRIER)
+            }
+            _ => (returns && is_drained_by_callee(one.counter)).then_some(&report::AT_RETURN),
+        }
+    }
+
     /// Reports one finding for all that the instruction needs, and goes on as if an error had been cured.
     fn test(&mut self, index: u32, uses: &[Use], state: &mut State, found: &mut Vec<Conflict>) {
         let op = &self.context.code.ops[index as usize];
+        let returns = uses.first().is_some_and(|used| used.is(how::HANDED_OVER));
+        let whole = Use::new(Span::NONE, if returns { how::HANDED_OVER } else { 0 });
         let mut worst: Option<Conflict> = None;
         let mut needed = [Limits::default(); 2];
         for one in &mut state.unfinished {
-            let reads_lds = one.task == Task::FillLds && !state.lds_filled && op.is(DS) && op.is(LOAD);
-            let early_read =
-                reads_lds.then_some(((&report::LDS_TRANSFER, Severity::Warning), Use::new(Span::NONE, how::SOURCE)));
+            let without_register =
+                self.judge_order(one, op, returns, state.lds_filled).map(|rule| ((rule, Severity::Warning), whole));
             let overlapping = uses.iter().filter(|used| used.span.overlaps(one.span));
-            let broken = overlapping.filter_map(|used| Some((self.judge(one, op, used)?, *used))).chain(early_read);
+            let broken =
+                overlapping.filter_map(|used| Some((self.judge(one, op, used)?, *used))).chain(without_register);
             let Some(((rule, severity), used)) =
                 broken.min_by_key(|((_, severity), used)| (*severity, !used.is(how::READ)))
             else {
@@ -369,8 +392,7 @@ impl Counters<'_> {
             || op.is(END) && self.context.code.classes & (GDS | SCALAR_STORE) != 0;
         state.trials.retain(|trial| {
             let one = &trial.unfinished;
-            let stored =
-                one.op != CALLER && self.context.code.ops[one.op as usize].is(STORE | ATOMIC | CACHE | FILLS_LDS);
+            let stored = one.flavour & CHANGES_MEMORY != 0;
             let needed = match one.task {
                 Task::FillLds => synchronises || op.is(DS | FLAT),
                 Task::Access => {

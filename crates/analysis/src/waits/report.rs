@@ -46,14 +46,24 @@ pub(super) static LDS_TRANSFER: Rule = rule(
     Source::Both,
     "LDS is read while every load into it may be unfinished; addresses are not compared.",
 );
+pub(super) static AT_BARRIER: Rule = rule(
+    "barrier-lds",
+    "all",
+    Source::Llvm,
+    "A barrier comes before a write to LDS has finished, so other waves may not see it.",
+);
 pub(super) static AT_ENTRY: Rule = rule(
     "callee-entry",
     "all",
     Source::Llvm,
     "By LLVM's calling convention a function waits for its caller's loads before it uses a register.",
 );
-pub(super) static AT_RETURN: Rule =
-    rule("callee-return", "all", Source::Llvm, "By the same convention it waits for its own loads before it returns.");
+pub(super) static AT_RETURN: Rule = rule(
+    "callee-return",
+    "all",
+    Source::Llvm,
+    "By the same convention it waits for its loads, and whatever shares their counters, before it returns.",
+);
 static NEEDLESS: Rule = Rule {
     kind: Kind::Needless,
     ..rule(
@@ -63,8 +73,18 @@ static NEEDLESS: Rule = Rule {
         "No register, barrier, atomic or earlier store needs all of this wait.",
     )
 };
-pub(crate) static RULES: [&Rule; 9] =
-    [&READ, &OVERWRITE, &ORDERED_OVERWRITE, &SOURCE, &REPLAY, &LDS_TRANSFER, &AT_ENTRY, &AT_RETURN, &NEEDLESS];
+pub(crate) static RULES: [&Rule; 10] = [
+    &READ,
+    &OVERWRITE,
+    &ORDERED_OVERWRITE,
+    &SOURCE,
+    &REPLAY,
+    &LDS_TRANSFER,
+    &AT_BARRIER,
+    &AT_ENTRY,
+    &AT_RETURN,
+    &NEEDLESS,
+];
 
 /// How far back a message looks for the wait that is there.
 const LOOK_BACK: usize = 256;
@@ -109,6 +129,11 @@ impl Conflict {
         let second = context.code.ops[self.second as usize].mnemonic;
         let (needed, registers) = (list(context, self.needed), self.first.span.shared_with(self.used.span));
         let verb = if self.used.is(how::READ) && self.first.task != Task::Read { "reads" } else { "overwrites" };
+        if self.first.op == CALLER && self.used.is(how::HANDED_OVER) {
+            return format!(
+                "{second} returns while the caller's memory instructions may be unfinished; LLVM's calling convention needs {needed} first"
+            );
+        }
         if self.first.op == CALLER {
             return format!(
                 "{second} {verb} {registers}, which the caller's memory instructions may still use; LLVM's calling convention needs {needed} first"
@@ -116,10 +141,11 @@ impl Conflict {
         }
         let first = context.code.ops[self.first.op as usize].mnemonic;
         let problem = match self.first.task {
-            _ if self.used.is(how::HANDED_OVER) => format!("returns while {first} may still write {registers}"),
+            _ if self.used.is(how::HANDED_OVER) => format!("returns while {first} may be unfinished"),
             Task::Read => format!("{verb} {registers} while {first} may still read it"),
             Task::Write => format!("{verb} {registers} while {first} may still write it"),
-            Task::FillLds | Task::Access => format!("reads LDS while {first} may not have filled any of it"),
+            Task::Access => format!("comes while {first} may be unfinished, so other waves may not see what it writes"),
+            Task::FillLds => format!("reads LDS while {first} may not have filled any of it"),
         };
         let needs = match std::ptr::eq(self.rule, &ORDERED_OVERWRITE) {
             true => "the manuals have the two finish in order, but LLVM asks for",

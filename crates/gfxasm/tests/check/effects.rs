@@ -87,14 +87,11 @@ fn llvm_names(line: &str) -> Names {
 fn effects_match_machine_ir() {
     let (mut compared, mut differences) = (0, BTreeSet::new());
     for family in FAMILIES {
-        let (text, binary) = (
-            String::from_utf8(compile(family, "-S -mllvm -stop-after=branch-relaxation")).unwrap(),
-            compile(family, "-c"),
-        );
-        let object = CodeObject::parse(&binary).unwrap();
-        for (function, body) in
-            object.functions(target(family), &object.kernels()).iter().zip(text.split("\nbody:").skip(1))
-        {
+        let output = compile(family, "-c -mllvm -print-after=branch-relaxation");
+        let (text, object) = (String::from_utf8(output.stderr).unwrap(), CodeObject::parse(&output.stdout).unwrap());
+        for function in object.functions(target(family), &object.kernels()) {
+            let title = format!("# Machine code for function {}:", function.name.escape_ascii());
+            let body = text.split_once(&title).unwrap().1.split_once("# End machine code").unwrap().0;
             // Only the VGPRs below 256 are named in an encoding.
             if body.contains("S_SET_VGPR_MSB") {
                 continue;
@@ -105,8 +102,9 @@ fn effects_match_machine_ir() {
                     .any(|start| word.starts_with(start))
             };
             let mut code = &object.sections[function.section].data[function.range.clone()];
-            for line in body.lines().take_while(|line| *line != "...").filter(|line| line.split(' ').any(is_opcode)) {
-                let mut instruction = decode(&function.target, code).unwrap_or_else(|_| panic!("{family}: no code for {line}"));
+            for line in body.lines().filter(|line| line.split(' ').any(is_opcode)) {
+                let mut instruction =
+                    decode(&function.target, code).unwrap_or_else(|_| panic!("{family}: no code for {line}"));
                 // Padding and prefetches that only the printer adds.
                 while instruction.mnemonic() == "s_nop" && !line.contains("S_NOP") {
                     code = &code[4..];
@@ -114,7 +112,11 @@ fn effects_match_machine_ir() {
                 }
                 code = &code[instruction.bytes().len()..];
                 let unit = instruction.mnemonic()[..2].to_uppercase();
-                assert!(line.contains(&format!(" {unit}")) || line.contains("SI_CALL"), "{family}: {} is not {line}", instruction.mnemonic());
+                assert!(
+                    line.contains(&format!(" {unit}")) || line.contains("SI_CALL"),
+                    "{family}: {} is not {line}",
+                    instruction.mnemonic()
+                );
                 let effects = instruction.effects();
                 let (mut own, mut theirs) = (own_names(&effects), llvm_names(line));
                 // LLVM ties a destination that is, or in another variant could be, partly kept.
