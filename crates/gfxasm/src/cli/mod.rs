@@ -3,6 +3,7 @@
 mod binary;
 mod check;
 mod completions;
+mod examples;
 pub mod files;
 mod isa;
 mod lsp;
@@ -18,7 +19,7 @@ use std::{ffi::OsString, fmt::Display, path::Path};
 
 /// Assembler, linker, disassembler and checker for AMD GPU kernels.
 #[derive(Parser)]
-#[command(name = "gfxasm", bin_name = "gfxasm", version)]
+#[command(name = "gfxasm", bin_name = "gfxasm", version, after_help = examples::ALL)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -26,15 +27,24 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(after_help = examples::AS)]
     As(source::assemble::As),
+    #[command(after_help = examples::DIS)]
     Dis(binary::dis::Dis),
+    #[command(after_help = examples::CHECK)]
     Check(check::Check),
+    #[command(after_help = examples::FIX)]
     Fix(check::fix::Fix),
+    #[command(after_help = examples::CFG)]
     Cfg(check::cfg::Cfg),
+    #[command(after_help = examples::INFO)]
     Info(binary::info::Info),
+    #[command(after_help = examples::EXTRACT)]
     Extract(binary::extract::Extract),
     Isa(isa::Isa),
+    #[command(after_help = examples::LSP)]
     Lsp(lsp::Lsp),
+    #[command(after_help = examples::COMPLETIONS)]
     Completions(completions::Completions),
     /// Stand in for llvm-objdump, with its flags and output
     #[command(disable_help_flag = true)]
