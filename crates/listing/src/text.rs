@@ -82,13 +82,14 @@ impl Put for Hex {
     }
 }
 
-/// A term such as `+0x10` or `-0x4`; nothing for 0.
+/// A term such as `+0x10` or `-4`; nothing for 0.
 pub(crate) struct Addend(pub i64);
 
 impl Put for Addend {
     fn put(&self, out: &mut Vec<u8>) {
         if self.0 != 0 {
-            put!(out, if self.0 < 0 { "-" } else { "+" }, Hex(self.0.unsigned_abs()));
+            let (sign, size) = (if self.0 < 0 { "-" } else { "+" }, self.0.unsigned_abs());
+            put!(out, sign, if size > 9 { "0x" } else { "" }, lower(size, 1));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::Lister;
-use crate::text::{Addend, OneLine, lower, pad, put};
+use crate::text::{Hex, OneLine, lower, pad, put};
 use crate::workers::{JOB_SIZE, Worker};
 use gfxasm_container::{CodeObject, LEGACY_KERNEL, Place, Relocation, Section, elf};
 use gfxasm_object::relocation::Kind;
@@ -82,7 +82,10 @@ pub(super) fn value(object: &CodeObject<'_>, relocation: &Relocation, options: &
         0 => put!(out, "*ABS*"),
         symbol => options.name(object.symbol_name(symbol), out),
     }
-    put!(out, Addend(relocation.addend.unwrap_or(0)), "\n");
+    if let Some(addend) = relocation.addend.filter(|&addend| addend != 0) {
+        put!(out, if addend < 0 { "-" } else { "+" }, Hex(addend.unsigned_abs()));
+    }
+    put!(out, "\n");
 }
 
 /// Whether it is for the linker rather than the loader.

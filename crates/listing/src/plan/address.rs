@@ -1,5 +1,6 @@
 //! Follows the program counter from the instruction that reads it to the address that it becomes.
 
+use super::Origin;
 use gfxasm_container::Location;
 use gfxasm_isa::{Instruction, Operand, Register, RegisterFile, Target, decode, encoded_length};
 
@@ -25,6 +26,8 @@ pub(super) struct Field {
 pub(super) struct Calculation {
     /// What the program counter read.
     pub pc: Location,
+    /// The size of the instruction that read it.
+    reader_size: u8,
     pub distance: i64,
     /// The literal with its low bits, unless an inline constant has them, and that with its high bits.
     pub fields: [Option<Field>; 2],
@@ -34,6 +37,12 @@ pub(super) struct Calculation {
     pub negated: bool,
     /// The offset after its last instruction.
     pub end: usize,
+}
+
+impl Calculation {
+    pub fn origin(&self) -> Origin {
+        Origin { start: self.pc.offset - u64::from(self.reader_size), size: self.reader_size }
+    }
 }
 
 /// An instruction with its place and first operands.
@@ -120,12 +129,13 @@ fn whole(pc: Location, term: Term, negated: bool, end: usize) -> Option<Calculat
     }
     let distance = if negated { term.value.wrapping_neg() } else { term.value } as i64;
     let fields = [term.field(if is_short { Part::Low } else { Part::Whole }), None];
-    Some(Calculation { pc, distance, fields, bias: 0, negated, end })
+    Some(Calculation { pc, reader_size: 4, distance, fields, bias: 0, negated, end })
 }
 
 /// For `s_add_pc_i64`, which ends at `pc`.
 pub(super) fn relative_jump(_: &Target, _: &[u8], pc: Location, jump: &Instruction) -> Option<Calculation> {
-    whole(pc, Step::new(*jump, pc.offset as usize).term(0)?, false, pc.offset as usize)
+    let calculation = whole(pc, Step::new(*jump, pc.offset as usize).term(0)?, false, pc.offset as usize)?;
+    Some(Calculation { reader_size: jump.bytes().len() as u8, ..calculation })
 }
 
 /// A distance put in a register first, as Tensile's long branches do.
@@ -186,14 +196,15 @@ pub(super) fn follow(target: &Target, code: &[u8], pc: Location, read: &Instruct
         let value = upper.value << 32 | lower.value & 0xffff_ffff;
         let distance = if negated { value.wrapping_neg() } else { value } as i64;
         let fields = [lower.field(Part::Low), upper.field(Part::High)];
-        return Some(Calculation { pc, distance, fields, bias: 0, negated, end: carry.end });
+        return Some(Calculation { pc, reader_size: 4, distance, fields, bias: 0, negated, end: carry.end });
     }
     let held = held.iter().find(|held| Some(held.register) == add.register(operand))?;
     // The register holds a signed distance, whose magnitude is subtracted where it is negative.
     let distance = i64::from(held.term.value as i32) + held.bias;
     let upper_is_right = upper.value == 0 && (negated || distance >= 0) || upper.value as i32 == -1 && distance < 0;
     let fields = [held.term.field(Part::Low), None];
-    let calculation = Calculation { pc, distance, fields, bias: held.bias, negated: false, end: carry.end };
+    let calculation =
+        Calculation { pc, reader_size: 4, distance, fields, bias: held.bias, negated: false, end: carry.end };
     (held.made_positive == negated && upper_is_right).then_some(calculation)
 }
 

@@ -9,7 +9,7 @@ mod spans;
 
 pub(crate) use address::Part;
 pub(crate) use names::{LABEL_PREFIX, Naming, Spelling};
-pub(crate) use references::{Form, Goal, Reference, Rest};
+pub(crate) use references::{Form, Goal, Origin, Reference, Rest};
 pub(crate) use scan::may_use_pc;
 pub(crate) use spans::{Content, Role, Span};
 
@@ -28,12 +28,14 @@ pub(crate) enum Mark {
     Symbol(usize),
     /// A label that the listing makes up.
     Label,
+    /// The label of an instruction that reads the program counter. They share a line, so that no edit parts them.
+    PcLabel,
 }
 
 /// A distance within a section that the code holds as an inline constant.
 #[derive(Clone, Copy)]
 pub(crate) struct FixedDistance {
-    pub from: Location,
+    pub from: Origin,
     pub to: Location,
 }
 
@@ -162,10 +164,11 @@ impl<'a> Plan<'a> {
         marks.sort_unstable();
         self.name_goals(&marks);
         for reference in &self.references {
-            marks.extend(reference.labels(object).map(|at| (at, Mark::Label)));
+            marks.extend(reference.labels(object));
         }
-        marks
-            .extend(self.fixed_distances.iter().flat_map(|fixed| [(fixed.from, Mark::Label), (fixed.to, Mark::Label)]));
+        marks.extend(
+            self.fixed_distances.iter().flat_map(|fixed| [fixed.from.mark(fixed.to.section), (fixed.to, Mark::Label)]),
+        );
         for section in
             object.sections.iter().filter(|section| section.has(elf::SHF_LINK_ORDER) && !object.header.linked)
         {

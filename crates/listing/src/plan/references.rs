@@ -18,19 +18,36 @@ pub(crate) enum Goal {
     Number,
 }
 
+/// What a distance counts from: the end of the instruction that reads the program counter, or with no size, a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    pub start: u64,
+    pub size: u8,
+}
+
+impl Origin {
+    pub fn end(self) -> u64 {
+        self.start + u64::from(self.size)
+    }
+
+    pub fn mark(self, section: usize) -> (Location, Mark) {
+        (Location { section, offset: self.start }, if self.size == 0 { Mark::Label } else { Mark::PcLabel })
+    }
+}
+
 /// How a field holds its goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     Branch,
-    /// As a relocation computes it. `pc` is the offset that the code adds it to, where that is known.
+    /// As a relocation computes it. `pc` is what the code adds it to, where that is known.
     Relocated {
         kind: Kind,
-        pc: Option<u64>,
+        pc: Option<Origin>,
         rest: Rest,
     },
-    /// As the distance from an offset in the same section.
+    /// As the distance from a place in the same section.
     Distance {
-        from: u64,
+        from: Origin,
         part: Part,
         negated: bool,
     },
@@ -55,18 +72,18 @@ pub(crate) struct Reference {
 }
 
 impl Reference {
-    /// The places that need a made-up label for it.
-    pub fn labels(&self, object: &CodeObject<'_>) -> impl Iterator<Item = Location> {
+    /// The made-up labels that it needs.
+    pub fn labels(&self, object: &CodeObject<'_>) -> impl Iterator<Item = (Location, Mark)> {
         let (goal, base) = match self.goal {
             Goal::Label(at) => (Some(at), None),
             Goal::Through(symbol, at) => (Some(at), object.symbols[symbol].location()),
             Goal::Symbol(_) | Goal::Number => (None, None),
         };
         let origin = match self.form {
-            Form::Relocated { pc: Some(offset), .. } | Form::Distance { from: offset, .. } => Some(offset),
+            Form::Relocated { pc: Some(from), .. } | Form::Distance { from, .. } => Some(from.mark(self.at.section)),
             Form::Relocated { .. } | Form::Branch => None,
         };
-        [goal, base, origin.map(|offset| Location { offset, ..self.at })].into_iter().flatten()
+        [goal, base].into_iter().flatten().map(|at| (at, Mark::Label)).chain(origin)
     }
 }
 
@@ -84,9 +101,9 @@ impl Plan<'_> {
             let fields =
                 calculation.fields.iter().flatten().map(|field| Location { offset: field.offset, ..calculation.pc });
             if fields.clone().any(|field| self.is_relocated(field)) {
-                pcs.extend(fields.map(|field| (field, (calculation.pc.offset, calculation.bias))));
+                pcs.extend(fields.map(|field| (field, (calculation.origin(), calculation.bias))));
             } else if self.add_calculation(calculation, &mut references).is_none() {
-                unresolved.push(Location { offset: calculation.pc.offset - 4, ..calculation.pc });
+                unresolved.push(Location { offset: calculation.origin().start, ..calculation.pc });
             }
         }
         for relocation in object.relocations.iter().filter(|relocation| self.applies(relocation)) {
@@ -139,7 +156,9 @@ impl Plan<'_> {
         };
         let same_section = goal.section == pc.section;
         if fields[0].is_none() {
-            self.fixed_distances.push((same_section && outside == 0).then_some(FixedDistance { from: pc, to: goal })?);
+            self.fixed_distances.push(
+                (same_section && outside == 0).then_some(FixedDistance { from: calculation.origin(), to: goal })?,
+            );
             return Some(());
         }
         if negated && !same_section {
@@ -152,8 +171,8 @@ impl Plan<'_> {
                 Part::Whole => Kind::Rel64,
             };
             let form = match same_section {
-                true => Form::Distance { from: pc.offset, part: field.part, negated },
-                false => Form::Relocated { kind, pc: Some(pc.offset), rest: Rest::Value },
+                true => Form::Distance { from: calculation.origin(), part: field.part, negated },
+                false => Form::Relocated { kind, pc: Some(calculation.origin()), rest: Rest::Value },
             };
             let at = Location { offset: field.offset, ..pc };
             Reference { at, form, goal: Goal::Label(goal), addend: outside.wrapping_sub(bias) }
@@ -161,15 +180,15 @@ impl Plan<'_> {
         Some(())
     }
 
-    /// `calculation` gives the offset that the field is added to, and what else is added.
-    fn relocated(&self, relocation: &Relocation, calculation: Option<(u64, i64)>) -> Reference {
+    /// `calculation` gives what the field is added to, and what else is added.
+    fn relocated(&self, relocation: &Relocation, calculation: Option<(Origin, i64)>) -> Reference {
         let (object, Relocation { at, symbol: index, .. }) = (self.object, *relocation);
         let mut kind = relocation.kind.unwrap_or(Kind::None);
         let mut addend = relocation.addend.unwrap_or_else(|| self.addend_in_field(relocation));
         let rest = if relocation.addend.is_some() && !object.header.linked { Rest::Zeros } else { Rest::Value };
         let is_relative = kind.base() != Base::Absolute;
         let (pc, bias) = calculation.filter(|_| is_relative).map_or((None, 0), |(pc, bias)| (Some(pc), bias));
-        addend = addend.wrapping_sub(pc.map_or(0, |pc| at.offset.wrapping_sub(pc) as i64)).wrapping_add(bias);
+        addend = addend.wrapping_sub(pc.map_or(0, |pc| at.offset.wrapping_sub(pc.end()) as i64)).wrapping_add(bias);
 
         let symbol = &object.symbols[index];
         let place = symbol.location().filter(|place| self.is_listed(place.section));
@@ -222,7 +241,14 @@ impl Plan<'_> {
             let descriptor = self.object.symbols[kernel.descriptor_symbol].location()?;
             let (at, entry) = (Location { offset: descriptor.offset + 16, ..descriptor }, kernel.entry?);
             let (form, addend) = match entry.section == at.section {
-                true => (Form::Distance { from: descriptor.offset, part: Part::Whole, negated: false }, 0),
+                true => (
+                    Form::Distance {
+                        from: Origin { start: descriptor.offset, size: 0 },
+                        part: Part::Whole,
+                        negated: false,
+                    },
+                    0,
+                ),
                 false => (Form::Relocated { kind: Kind::Rel64, pc: None, rest: Rest::Value }, 16),
             };
             let is_open = !self.is_relocated(at) && self.is_listed(at.section) && self.is_listed(entry.section);

@@ -49,7 +49,8 @@ impl Plan<'_> {
                     Goal::Symbol(symbol) => object.symbols[symbol].location(),
                     Goal::Number => None,
                 });
-            let fixed = self.fixed_distances.iter().filter(|fixed| span_at(fixed.from) == Some(index));
+            let fixed =
+                self.fixed_distances.iter().filter(|fixed| span_at(fixed.from.mark(fixed.to.section).0) == Some(index));
             pending.extend(goals.chain(kernel_at[index]).chain(fixed.map(|fixed| fixed.to)).filter_map(span_at));
             if object.sections[span.section].is_code() {
                 // A function is kept whole. One without a size may run on into the next, unless that is a kernel.
@@ -70,7 +71,7 @@ impl Plan<'_> {
 
         let is_kept = |at: Location| span_at(at).is_some_and(|index| kept[index]);
         self.references.retain(|reference| is_kept(reference.at));
-        self.fixed_distances.retain(|fixed| is_kept(fixed.from));
+        self.fixed_distances.retain(|fixed| is_kept(fixed.from.mark(fixed.to.section).0));
         for (naming, symbol) in self.namings.iter_mut().zip(&object.symbols) {
             if symbol.location().is_some_and(|at| !is_kept(at)) {
                 *naming = Naming::Omitted;

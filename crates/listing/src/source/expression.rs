@@ -1,6 +1,6 @@
 //! References as expressions.
 
-use crate::plan::{Form, Goal, LABEL_PREFIX, Part, Plan, Reference, Rest};
+use crate::plan::{Form, Goal, LABEL_PREFIX, Origin, Part, Plan, Reference, Rest};
 use crate::text::{Addend, Put, lower, put};
 use gfxasm_container::{Location, elf};
 use gfxasm_isa::{Feature, Instruction};
@@ -8,13 +8,14 @@ use gfxasm_object::relocation::Kind;
 
 /// A made-up label, named for its address.
 pub(super) struct Label {
+    is_pc: bool,
     section: Option<usize>,
     address: u64,
 }
 
 impl Put for Label {
     fn put(&self, out: &mut Vec<u8>) {
-        put!(out, LABEL_PREFIX);
+        put!(out, LABEL_PREFIX, if self.is_pc { "pc_" } else { "" });
         if let Some(section) = self.section {
             put!(out, section, "_");
         }
@@ -62,7 +63,11 @@ fn specifier(kind: Kind) -> Option<&'static str> {
 impl Plan<'_> {
     pub(super) fn label(&self, at: Location) -> Label {
         let address = self.object.sections.get(at.section).map_or(0, |section| section.address).wrapping_add(at.offset);
-        Label { section: (at.section != self.main_section).then_some(at.section), address }
+        Label { is_pc: false, section: (at.section != self.main_section).then_some(at.section), address }
+    }
+
+    pub(super) fn origin_label(&self, section: usize, origin: Origin) -> Label {
+        Label { is_pc: origin.size != 0, ..self.label(Location { section, offset: origin.start }) }
     }
 
     /// A reference's goal and addend.
@@ -82,7 +87,7 @@ impl Plan<'_> {
     /// The value of a field that is `lead` bytes after the start of its statement. The distance from the program
     /// counter to the field is written out, so that an instruction can be put between them.
     pub(super) fn value(&self, reference: &Reference, specifier: &str, lead: usize, out: &mut Vec<u8>) {
-        let label = |offset| self.label(Location { offset, ..reference.at });
+        let label = |origin| self.origin_label(reference.at.section, origin);
         match reference.form {
             Form::Branch => {
                 put!(out, "((");
@@ -91,10 +96,8 @@ impl Plan<'_> {
             }
             Form::Relocated { pc, .. } => {
                 self.goal(reference, specifier, out);
-                match pc {
-                    Some(pc) if lead == 0 => put!(out, "+(.-", label(pc), ")"),
-                    Some(pc) => put!(out, "+(.+", lead, "-", label(pc), ")"),
-                    None => {}
+                if let Some(pc) = pc {
+                    put!(out, "+(.", Addend(lead as i64 - i64::from(pc.size)), "-", label(pc), ")");
                 }
             }
             Form::Distance { from, part, negated } => {
@@ -105,7 +108,7 @@ impl Plan<'_> {
                     Part::High => ">>32",
                     Part::Whole => "",
                 };
-                put!(out, "-", label(from), if negated { "))" } else { ")" }, selection);
+                put!(out, "-", label(from), Addend(-i64::from(from.size)), if negated { "))" } else { ")" }, selection);
             }
         }
     }

@@ -133,9 +133,9 @@ impl Printer<'_> {
             put!(self.out, "\t.endif\n");
         }
         for fixed in &plan.fixed_distances {
-            let distance = fixed.to.offset.wrapping_sub(fixed.from.offset) as i64;
-            let (to, from) = (plan.label(fixed.to), plan.label(fixed.from));
-            put!(self.out, "\t.gfxasm_assert ", to, "-", from, " == ", distance, ", \"the code after ", from);
+            let distance = fixed.to.offset.wrapping_sub(fixed.from.start) as i64;
+            let (to, from) = (plan.label(fixed.to), plan.origin_label(fixed.to.section, fixed.from));
+            put!(self.out, "\t.gfxasm_assert ", to, "-", from, " == ", distance, ", \"the code at ", from);
             put!(self.out, " holds its distance to ", to, " as an inline constant, so neither may move alone\"\n");
         }
         self.other_symbols();

@@ -20,7 +20,7 @@ pub struct Style {
     pub json: bool,
 }
 
-/// The line that starts at an offset in the text stands for some bytes.
+/// The statement that starts at an offset in the text stands for some bytes.
 pub(super) struct Row {
     pub line: usize,
     pub at: Location,
@@ -75,9 +75,11 @@ impl Style {
     pub(super) fn apply(self, text: &[u8], mut rows: &[Row], object: &CodeObject<'_>) -> Vec<u8> {
         let (mut out, mut start, mut in_metadata) = (Vec::with_capacity(3 * text.len()), 0, false);
         for text in text.strip_suffix(b"\n").into_iter().flat_map(|text| text.split(|&byte| byte == b'\n')) {
-            let row = rows.first().filter(|row| row.line == start);
-            rows = &rows[usize::from(row.is_some())..];
-            start += text.len() + 1;
+            let count = rows.iter().take_while(|row| row.line < start + text.len()).count();
+            let own_rows = rows.split_off(..count).unwrap_or_default();
+            let row = own_rows.last();
+            let (label, text) = text.split_at(row.map_or(0, |row| row.line - start));
+            start += label.len() + text.len() + 1;
             let statement = text.trim_ascii();
             let is_delimiter = row.is_none() && statement.starts_with(b".") && statement.ends_with(b"_metadata");
             in_metadata = if is_delimiter { !statement.starts_with(b".end") } else { in_metadata };
@@ -89,16 +91,24 @@ impl Style {
                 (line.address, line.section) = (Some(section.address.wrapping_add(at.offset)), section.name);
                 line.bytes = section.data.get(at.offset as usize..at.offset as usize + size).unwrap_or_default();
             }
+            if !label.is_empty() {
+                let label = Line { text: label, kind: Kind::Label, bytes: &[], ..line };
+                match self {
+                    Self { json: true, .. } => label.json(&mut out),
+                    Self { colour: true, .. } => label.coloured(&mut out),
+                    _ => put!(&mut out, label.text),
+                }
+            }
             if self.json {
                 line.json(&mut out);
             } else {
-                self.line(&line, &mut out);
+                self.line(&line, label.len() / 8 * 8, &mut out);
             }
         }
         out
     }
 
-    fn line(self, line: &Line<'_>, out: &mut Vec<u8>) {
+    fn line(self, line: &Line<'_>, indent: usize, out: &mut Vec<u8>) {
         if self.colour {
             line.coloured(out);
         } else {
@@ -106,7 +116,7 @@ impl Style {
         }
         let shows_words = self.words && line.kind == Kind::Instruction && line.bytes.len() <= MOST_BYTES_SHOWN;
         if let Some(address) = line.address.filter(|_| !line.bytes.is_empty() && (self.addresses || shows_words)) {
-            pad(out, out.len(), COMMENT_COLUMN.saturating_sub(line.text.len()));
+            pad(out, out.len(), COMMENT_COLUMN.saturating_sub(indent + line.text.len()));
             put!(out, if self.colour { DIM } else { "" }, " ;");
             if self.addresses {
                 put!(out, " ", upper(address, 8), if shows_words { ":" } else { "" });

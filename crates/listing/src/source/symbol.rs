@@ -1,7 +1,7 @@
 //! Symbols and labels.
 
 use super::Printer;
-use crate::plan::{Mark, Naming, Spelling};
+use crate::plan::{Mark, Naming, Origin, Spelling};
 use crate::text::{Addend, Hex, OneLine, Quoted, put};
 use gfxasm_container::{Location, Place, Symbol, elf};
 
@@ -35,6 +35,11 @@ impl Printer<'_> {
                 }
                 Mark::Checkpoint => self.checkpoint(at),
                 Mark::Symbol(symbol) => self.symbol(symbol, place, lead),
+                Mark::PcLabel => {
+                    let label = self.plan.origin_label(place.section, Origin { start: place.offset, size: 4 });
+                    self.define(label, place, lead);
+                    put!(self.out, if lead == 0 { "" } else { "\n" });
+                }
                 Mark::Label => {
                     self.define(self.plan.label(place), place, lead);
                     put!(self.out, "\n");
