@@ -10,6 +10,8 @@ pub type Models = u64;
 pub struct Word {
     /// Its letters.
     pub text: Span,
+    /// Its [`word_ends`].
+    pub ends: [u64; 2],
     /// What it can mean.
     pub meanings: Span,
 }
@@ -46,16 +48,27 @@ pub struct Branch {
     pub forms: u8,
 }
 
-/// Hashes a word, eight bytes at a time.
-#[inline]
+/// The first and the last eight bytes of a word. With its length, they tell words of up to 16 bytes apart.
+#[inline(always)]
+pub fn word_ends(text: &[u8]) -> [u64; 2] {
+    match (text.first_chunk(), text.last_chunk(), text.first_chunk(), text.last_chunk()) {
+        (Some(&first), Some(&last), ..) => [first, last].map(u64::from_le_bytes),
+        (.., Some(&first), Some(&last)) => [first, last].map(|end| u32::from_le_bytes(end).into()),
+        _ => [text.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)), 0],
+    }
+}
+
+/// The bytes between those ends.
+#[inline(always)]
+pub fn word_middle(text: &[u8]) -> &[u8] {
+    text.get(8..text.len().saturating_sub(8)).unwrap_or_default()
+}
+
+/// Hashes a word by its length, its first 16 bytes and its last 8.
+#[inline(always)]
 pub fn hash_word(text: &[u8]) -> u32 {
     let mix = |hash: u64, part: u64| (hash.rotate_left(29) ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let hash = match text.last_chunk() {
-        Some(last) => {
-            let whole = text.as_chunks().0.iter().fold(0, |hash, chunk| mix(hash, u64::from_le_bytes(*chunk)));
-            mix(whole, u64::from_le_bytes(*last))
-        }
-        None => mix(0, text.iter().fold(0, |part, &byte| part << 8 | u64::from(byte))),
-    };
-    (hash >> 32) as u32
+    let [first, last] = word_ends(text);
+    let middle = text.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |middle| u64::from_le_bytes(*middle));
+    (mix(mix(mix(text.len() as u64, first), last), middle) >> 32) as u32
 }

@@ -5,7 +5,7 @@ use crate::pool::Pool;
 use crate::processors::Processor;
 use crate::source::camel_case;
 use crate::tables::Tables;
-use gfxasm_form::{Form, Meaning, ModifierSlot, Slot, Span, Word, hash_word};
+use gfxasm_form::{Form, Meaning, ModifierSlot, Slot, Span, Word, hash_word, word_ends};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
@@ -142,7 +142,11 @@ fn words(description: &Description<'_>, tables: &Tables, numbers: &BTreeMap<&str
     let mut buckets = vec![0u16; (numbers.len() * 3).next_power_of_two()];
     for (text, &number) in numbers {
         let span = Span { start: letters.len() as u32, length: text.len() as u16 };
-        words.push(Word { text: span, meanings: span_of(&by_word, number, |meaning| meaning.word) });
+        words.push(Word {
+            text: span,
+            ends: word_ends(text.as_bytes()),
+            meanings: span_of(&by_word, number, |meaning| meaning.word),
+        });
         letters += text;
         let mut probes = (hash_word(text.as_bytes()) as usize..).map(|probe| probe % buckets.len());
         let free = probes.find(|&bucket| buckets[bucket] == 0).unwrap_or_default();

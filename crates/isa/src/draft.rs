@@ -10,30 +10,35 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    #[inline]
+    #[inline(always)]
     pub fn new(form: &Form) -> Self {
         Self { bits: Bits::from_low(form.value), written: Bits::from_low(form.mask) }
     }
 
     /// Stores a value, unless a bit of it has no place or a place has another value already.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, field: &Field, value: u32) -> Result<(), Cause> {
         self.write_covered(field, value, u32::MAX)
     }
 
     /// Like [`Draft::write`], but leaves the places of bits outside `used` to others.
-    #[inline]
+    #[inline(always)]
     pub fn write_covered(&mut self, field: &Field, value: u32, used: u32) -> Result<(), Cause> {
         let stored = value ^ u32::from(field.xor);
         if stored & !field.covered != 0 {
             return Err(Cause::Class);
         }
-        let mut pieces = field.pieces().filter(|piece| used >> (piece.to % 32) & 1 != 0);
-        pieces.try_for_each(|piece| self.write_piece(piece, stored >> (piece.to % 32)))
+        let [first, rest @ ..] = &field.pieces;
+        self.write_piece(*first, stored >> (first.to % 32))?;
+        if field.count < 2 {
+            return Ok(());
+        }
+        let mut rest = rest.iter().filter(|piece| piece.width != 0 && used >> (piece.to % 32) & 1 != 0);
+        rest.try_for_each(|piece| self.write_piece(*piece, stored >> (piece.to % 32)))
     }
 
     /// Stores a number that must lie in the field's range.
-    #[inline]
+    #[inline(always)]
     pub fn write_number(&mut self, field: &Field, range: Range, value: i64) -> Result<(), Cause> {
         let (least, greatest) = range.limits(field.width());
         if !(least..=greatest).contains(&value) {
@@ -44,17 +49,17 @@ impl Draft {
             .map_err(|cause| if cause == Cause::Class { Cause::ModifierValue } else { cause })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write_bit(&mut self, at: u8, value: bool) -> Result<(), Cause> {
         self.write_piece(Piece::bit(at), value.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write_word(&mut self, index: u8, value: u32) -> Result<(), Cause> {
         self.write_piece(Piece { at: index * 32, width: 32, to: 0 }, value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_piece(&mut self, piece: Piece, value: u32) -> Result<(), Cause> {
         let (index, shift) = (piece.word(), piece.at % 32);
         let (mask, old, written) = (piece.ones() << shift, self.bits.word(index), self.written.word(index));

@@ -32,6 +32,7 @@ pub struct Request<'a> {
 /// let instruction = encode(&target, &Request { mnemonic, second: None, operands: &operands, modifiers: &[] });
 /// assert_eq!(instruction.unwrap().bytes(), 0x7e060281_u32.to_le_bytes());
 /// ```
+#[inline]
 pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mismatch> {
     let mut nearest: Option<(u32, Mismatch)> = None;
     for form in request.mnemonic.forms().filter(|form| form.second() == request.second) {
@@ -109,13 +110,15 @@ impl<'a> Encoder<'a> {
         self.progress += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, request: &Request<'_>) -> Result<Instruction, Cause> {
         let slots = self.id.slots();
         let written = written_slots(slots.clone().map(|slot| slot.presence), request.operands.len());
         let written = written.ok_or(Cause::OperandCount)?;
         self.progress += 1;
-        self.modifiers(request.modifiers, request.operands)?;
+        if !request.modifiers.is_empty() || self.form.required != 0 {
+            self.modifiers(request.modifiers, request.operands)?;
+        }
         let mut arguments = request.operands.iter().zip(0..);
         for (slot, index) in slots.zip(0..) {
             match if written >> index & 1 != 0 { arguments.next() } else { None } {
@@ -147,7 +150,7 @@ impl<'a> Encoder<'a> {
         Ok(instruction)
     }
 
-    #[inline]
+    #[inline(never)]
     fn modifiers(&mut self, modifiers: &[ModifierArgument], operands: &[Argument]) -> Result<(), Cause> {
         let mut seen = 0u16;
         for (&(modifier, value), position) in modifiers.iter().zip(0..) {
@@ -214,6 +217,7 @@ impl<'a> Encoder<'a> {
         self.draft.write_number(&slot.field, slot.range, (value & 7).into())
     }
 
+    #[inline(never)]
     fn check_widths(
         &mut self,
         instruction: &mut Instruction,

@@ -9,16 +9,20 @@ use gfxasm_form::{Access, Classes, Encoding, Kind, Off, Slot, ValueType, Width, 
 const WITHOUT_FILE: u32 = 0x1ff;
 
 impl Encoder<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operand(&mut self, slot: &Slot, argument: &Argument) -> Result<(), Cause> {
-        let is_first_listed = || slot.field.pieces[0].at == if self.target.has(Feature::Gfx12) { 64 } else { 32 };
-        if argument.second != slot.second || argument.listed != slot.listed && (argument.listed || !is_first_listed()) {
-            return Err(Cause::OperandCount);
-        }
         let is_modified = argument.negate | argument.absolute | argument.sign_extend;
-        let unplaced = if is_modified { self.source_modifiers(slot, argument)? } else { false };
+        let is_unusual = is_modified | (argument.second != slot.second) | (argument.listed != slot.listed);
+        let unplaced = is_unusual && self.unusual(slot, argument)?;
+        match argument.value {
+            Given::Register(register) if slot.kind == Kind::Value => self.register(slot, register),
+            _ => self.other_operand(slot, argument, unplaced),
+        }
+    }
+
+    #[inline(never)]
+    fn other_operand(&mut self, slot: &Slot, argument: &Argument, unplaced: bool) -> Result<(), Cause> {
         match (slot.kind, argument.value) {
-            (Kind::Value, Given::Register(register)) => self.register(slot, register),
             (Kind::Value | Kind::Literal, Given::Integer(_) | Given::Float(_)) => {
                 self.constant(slot, argument, unplaced)
             }
@@ -48,8 +52,14 @@ impl Encoder<'_> {
         }
     }
 
+    /// Checks an operand's brackets and places its source modifiers.
     /// Returns whether `neg` and `abs` have no bits, and must act on a constant's value.
-    fn source_modifiers(&mut self, slot: &Slot, argument: &Argument) -> Result<bool, Cause> {
+    #[inline(never)]
+    fn unusual(&mut self, slot: &Slot, argument: &Argument) -> Result<bool, Cause> {
+        let is_first_listed = || slot.field.pieces[0].at == if self.target.has(Feature::Gfx12) { 64 } else { 32 };
+        if argument.second != slot.second || argument.listed != slot.listed && (argument.listed || !is_first_listed()) {
+            return Err(Cause::OperandCount);
+        }
         let is_short = matches!(self.form.encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc);
         // An integer for a double may be only its high half, so it takes a form that has the bits.
         let is_number =
@@ -71,7 +81,7 @@ impl Encoder<'_> {
         Ok(false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_count(&mut self, slot: &Slot, count: u8) -> Result<(), Cause> {
         let [narrow, wide] = slot.count;
         if self.target.wave32 && count == narrow || slot.width != Width::Fixed {
@@ -84,14 +94,14 @@ impl Encoder<'_> {
         Err(Cause::Width(if self.target.wave32 { narrow } else { wide }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn use_bus(&mut self, slot: &Slot, register: Register) {
         if slot.access == Access::Read {
             self.bus.read(self.form, slot, register);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn register(&mut self, slot: &Slot, register: Register) -> Result<(), Cause> {
         let mut code = register.code();
         let classes = Classes(Classes::of(code).0 & !(Classes::CONSTANT.0 | Classes::LITERAL.0 | Classes::LITERAL64.0));
@@ -118,6 +128,7 @@ impl Encoder<'_> {
     }
 
     /// Returns the bit to add to the register's code, where its half lies there.
+    #[inline(never)]
     fn half(&mut self, slot: &Slot, register: Register) -> Result<u16, Cause> {
         let is_high = register.half == Some(Half::High);
         self.halves_written |= 1 << u8::from(register.half.is_some());
@@ -131,6 +142,7 @@ impl Encoder<'_> {
         }
     }
 
+    #[inline(always)]
     fn scalar_register(&mut self, slot: &Slot, register: Register) -> Result<(), Cause> {
         if register.half.is_some() {
             return Err(Cause::TakesNoHalf);
@@ -154,7 +166,7 @@ impl Encoder<'_> {
     }
 
     /// Stores a code that is no vector register.
-    #[inline]
+    #[inline(always)]
     fn code(&mut self, slot: &Slot, code: u16) -> Result<(), Cause> {
         self.draft.write_covered(&slot.field, u32::from(slot.swap(code) | slot.field.xor & 0x200), WITHOUT_FILE)
     }

@@ -13,7 +13,7 @@ pub(crate) struct Bus {
 }
 
 impl Bus {
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, form: &Form, slot: &Slot, register: Register) {
         let is_lane = form.has(Rule::LaneSelect) && slot.role == Role::Src1 && register.first == code::M0;
         if form.has(Rule::ConstantBus) && !is_lane && ![code::NULL, code::LITERAL64].contains(&register.first) {
@@ -21,12 +21,12 @@ impl Bus {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read_literal(&mut self, slot: &Slot) {
         self.literal_sizes |= slot.count[0].clamp(1, 2);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, register: (u16, u8)) {
         let (known, free) = self.registers.split_at_mut(self.count.into());
         if let Some(place) = free.first_mut().filter(|_| !known.contains(&register)) {
@@ -35,7 +35,7 @@ impl Bus {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn check(&mut self, target: &Target, form: &Form) -> Result<(), Cause> {
         if !form.has(Rule::ConstantBus) {
             return Ok(());
@@ -57,9 +57,18 @@ fn demand(holds: bool, otherwise: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn check(instruction: &Instruction) -> Verdict {
+    const CHECKED: u32 = 1 << Rule::WideDpp as u32
+        | 1 << Rule::WholeAccumulator as u32
+        | 1 << Rule::LowScalar as u32
+        | 1 << Rule::WaveKey as u32;
     let form = instruction.form();
+    if form.encoding < Encoding::Vopd && form.rules & CHECKED == 0 { Ok(()) } else { check_form(instruction, form) }
+}
+
+#[inline(never)]
+fn check_form(instruction: &Instruction, form: &Form) -> Verdict {
     match form.encoding {
         Encoding::Vopd => dual_issue(instruction),
         Encoding::Image => image(instruction),

@@ -26,7 +26,7 @@ impl Instruction {
         for slot in self.id().slots() {
             match self.operand(slot) {
                 Operand::Register(register) if register.file != RegisterFile::Scalar => {
-                    free |= bits_of(&slot.field, if slot.half_in_code { 0x7e } else { 0xfe });
+                    free |= bits_of(&slot.field, if slot.half != 0 { 0x7e } else { 0xfe });
                 }
                 Operand::Register(register) if register.end() <= processor.sgprs().end => {
                     // Whether two SGPRs are the same decides whether the constant bus can carry them.

@@ -2,7 +2,7 @@
 
 use crate::tables::{BUCKETS, CANDIDATES, LETTERS, MEANINGS, RENAMES, TABLE_ENTRIES, TABLE_SPANS, WORDS};
 use crate::{FormId, Processor, Table};
-use gfxasm_form::{Meaning, Span, hash_word};
+use gfxasm_form::{Meaning, Span, hash_word, word_ends, word_middle};
 
 /// A word that means something on some processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,13 +12,15 @@ impl Word {
     /// Finds a word by its exact letters.
     #[inline]
     pub fn find(text: &[u8]) -> Option<Self> {
-        let mut bucket = hash_word(text) as usize;
+        let (mut bucket, ends) = (hash_word(text) as usize, word_ends(text));
         loop {
-            match Self(BUCKETS[bucket % BUCKETS.len()]) {
-                Self(0) => return None,
-                word if word.bytes() == text => return Some(word),
-                _ => bucket += 1,
+            let word = Self(BUCKETS[bucket % BUCKETS.len()]);
+            let record = WORDS.get(usize::from(word.0)).filter(|_| word.0 != 0)?;
+            let has_same_ends = record.ends == ends && usize::from(record.text.length) == text.len();
+            if has_same_ends && (text.len() <= 16 || word_middle(word.bytes()).iter().eq(word_middle(text))) {
+                return Some(word);
             }
+            bucket += 1;
         }
     }
 

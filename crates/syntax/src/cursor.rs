@@ -30,6 +30,18 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+/// The value of each hex digit, and 255 for other bytes.
+static DIGITS: [u8; 256] = {
+    let (mut digits, mut byte) = ([u8::MAX; 256], 0);
+    while byte < 256 {
+        if let Some(digit) = (byte as u8 as char).to_digit(16) {
+            digits[byte] = digit as u8;
+        }
+        byte += 1;
+    }
+    digits
+};
+
 /// Whether a name can start with this byte.
 #[inline]
 pub fn is_name_start(byte: u8) -> bool {
@@ -46,6 +58,20 @@ pub fn is_name_part(byte: u8) -> bool {
 #[inline]
 pub fn is_blank(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & BLANK != 0
+}
+
+/// How many of these bytes, from the first, are lower-case letters, digits or `_`.
+#[inline(always)]
+fn usual_name_length(chunk: [u8; 8]) -> usize {
+    const EACH: u64 = u64::MAX / 255;
+    let bytes = u64::from_le_bytes(chunk);
+    // The top bit of each byte tells whether its low seven bits lie in the range.
+    let within = |least: u8, most: u8| {
+        let low = bytes & (EACH * 0x7f);
+        (low + EACH * u64::from(0x80 - least)) & !(low + EACH * u64::from(0x7f - most))
+    };
+    let usual = (within(b'a', b'z') | within(b'0', b'9') | within(b'_', b'_')) & !bytes;
+    (!usual & (EACH * 0x80)).trailing_zeros() as usize / 8
 }
 
 /// A position in one statement, which has no comments and no line end. Spans count from the start of `text`.
@@ -73,13 +99,13 @@ impl<'a> Cursor<'a> {
     /// Skips blanks and returns the next byte, or 0 at the end.
     #[inline]
     pub fn peek(&mut self) -> u8 {
-        loop {
-            let byte = self.byte(0);
-            if !is_blank(byte) {
+        while let Some(&byte) = self.text.get(self.at) {
+            if byte > b' ' || !is_blank(byte) {
                 return byte;
             }
             self.at += 1;
         }
+        0
     }
 
     /// Whether only blanks are left.
@@ -112,7 +138,19 @@ impl<'a> Cursor<'a> {
     /// Skips blanks and reads a name. It is empty if none is next.
     #[inline]
     pub fn name(&mut self) -> &'a [u8] {
-        if is_name_start(self.peek()) { self.take_while(is_name_part) } else { &[] }
+        if !is_name_start(self.peek()) {
+            return &[];
+        }
+        let (start, rest) = (self.at, self.rest());
+        for chunk in rest.as_chunks().0 {
+            let length = usual_name_length(*chunk);
+            self.at += length;
+            if length < 8 {
+                break;
+            }
+        }
+        self.take_while(is_name_part);
+        &rest[..self.at - start]
     }
 
     /// Reads bytes while they pass a test.
@@ -137,7 +175,7 @@ impl<'a> Cursor<'a> {
 
     /// Skips blanks and reads an unsigned number. It is `None`, with nothing read, if the next token is something
     /// else, such as the label reference `1b`.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<Option<Number>, Error> {
         let first = self.peek();
         if !(first.is_ascii_digit() || first == b'.' && self.byte(1).is_ascii_digit()) {
@@ -159,17 +197,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// `None` if there are no digits or they pass 64 bits.
-    #[inline]
-    fn digits(&mut self, radix: u32) -> Option<u64> {
-        let (start, mut value) = (self.at, Some(0u64));
-        while let Some(digit) = (self.byte(0) as char).to_digit(radix) {
-            value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
-            self.at += 1;
+    #[inline(always)]
+    fn digits(&mut self, radix: u8) -> Option<u64> {
+        let (start, mut at, mut value, mut overflows) = (self.at, self.at, 0u64, false);
+        while let Some(digit) = self.text.get(at).map(|&byte| DIGITS[usize::from(byte)]).filter(|&digit| digit < radix) {
+            let wide = u128::from(value) * u128::from(radix) + u128::from(digit);
+            (value, overflows, at) = (wide as u64, overflows | (wide >> 64 != 0), at + 1);
         }
-        value.filter(|_| self.at > start)
+        self.at = at;
+        (at > start && !overflows).then_some(value)
     }
 
-    fn number_with_suffix(&mut self, start: usize, radix: u32, value: Option<u64>) -> Result<Option<Number>, Error> {
+    #[cold]
+    fn number_with_suffix(&mut self, start: usize, radix: u8, value: Option<u64>) -> Result<Option<Number>, Error> {
         let digits_end = self.at;
         let suffix = self.take_while(is_name_part);
         let is = |options: &[&str]| options.iter().any(|option| suffix.eq_ignore_ascii_case(option.as_bytes()));

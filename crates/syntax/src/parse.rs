@@ -3,7 +3,7 @@
 use crate::{Cursor, Error, Extent, Number, Scope, Value, exact, explain, is_name_start};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
-    Argument, Encoding, Feature, FormId, Instruction, Kind, Mnemonic, ModifierArgument, Request, Rule, Table, Target,
+    Argument, Encoding, Feature, FormId, Instruction, Kind, Mnemonic, Modifier, ModifierArgument, Request, Rule, Table, Target,
     Word, encode,
 };
 use std::ops::{Range, RangeInclusive};
@@ -58,7 +58,11 @@ pub fn is_mnemonic(name: &[u8]) -> bool {
 
 #[inline]
 fn find_word(name: &[u8]) -> Option<Word> {
-    Word::find(name).or_else(|| Word::find(&name.to_ascii_lowercase()))
+    #[cold]
+    fn in_lower_case(name: &[u8]) -> Option<Word> {
+        Word::find(&name.to_ascii_lowercase())
+    }
+    Word::find(name).or_else(|| in_lower_case(name))
 }
 
 /// Reads an instruction from its mnemonic, in either case, to the end of the statement.
@@ -79,7 +83,7 @@ pub fn parse(target: &Target, cursor: &mut Cursor<'_>, scope: &mut dyn Scope) ->
     parsed
 }
 
-#[inline]
+#[inline(always)]
 fn read_mnemonic(target: &Target, cursor: &mut Cursor<'_>) -> Result<(Word, Mnemonic, Range<usize>), Error> {
     let name = cursor.name();
     let span = cursor.at - name.len()..cursor.at;
@@ -153,13 +157,13 @@ impl<'a, 't> Parser<'a, 't> {
     #[inline]
     fn items(&mut self) -> Result<(), Error> {
         let form = self.first_form.record();
-        while !self.cursor.at_end() {
-            let start = self.cursor.at;
+        let has_own_syntax = form.has(Rule::OwnSyntax);
+        loop {
+            let (byte, start) = (self.cursor.peek(), self.cursor.at);
             let own_kind = || self.first_form.slots().nth(self.operands.len()).map(|slot| slot.kind);
-            match self.cursor.byte(0) {
-                _ if form.has(Rule::OwnSyntax)
-                    && let Some(kind) = own_kind().filter(|kind| *kind >= Kind::Label) =>
-                {
+            match byte {
+                _ if start >= self.cursor.text.len() => return Ok(()),
+                _ if has_own_syntax && let Some(kind) = own_kind().filter(|kind| *kind >= Kind::Label) => {
                     let value = self.symbolic(kind)?;
                     self.push_operand(value.into(), start)?;
                 }
@@ -167,17 +171,13 @@ impl<'a, 't> Parser<'a, 't> {
                     self.cursor.at += 2;
                     self.second = Some(self.second_mnemonic()?);
                 }
-                b'[' if form.encoding == Encoding::Image
-                    && self.operands.len() == 1
-                    && self.target.has(Feature::Gfx10) =>
-                {
+                b'[' if form.encoding == Encoding::Image && self.operands.len() == 1 && self.target.has(Feature::Gfx10) => {
                     self.address_list()?;
                 }
-                _ => self.operand_or_modifier()?,
+                _ => self.operand_or_modifier(byte)?,
             }
             self.cursor.eat(b',');
         }
-        Ok(())
     }
 
     /// Some dual instructions only ever come second, and so have no forms under their own name.
@@ -193,8 +193,12 @@ impl<'a, 't> Parser<'a, 't> {
         Ok(mnemonic.forms().next().map_or(word, FormId::name))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_operand(&mut self, mut argument: Argument, start: usize) -> Result<(), Error> {
+        // A buffer's format used to be written before its last operand.
+        if !self.modifiers.is_empty() && self.modifiers.iter().any(|(modifier, _)| *modifier != Modifier::Format) {
+            return Err(explain::operand_after_modifier(self, start));
+        }
         argument.second = self.second.is_some();
         self.operands.try_push(argument).map_err(|_| self.error(start, "no instruction has this many operands"))?;
         self.operand_spans.push(start..self.cursor.at);
@@ -240,7 +244,7 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     /// Reads a number that nothing continues. Otherwise it reads nothing.
-    #[inline]
+    #[inline(always)]
     pub fn lone_number(&mut self, extent: Extent) -> Result<Option<Number>, Error> {
         let mut cursor = self.cursor;
         let negative = cursor.eat(b'-');
@@ -282,10 +286,10 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     /// Reads `name(`, if that is next.
-    #[inline]
+    #[inline(always)]
     pub fn eat_call(&mut self, name: &str) -> bool {
         let mut cursor = self.cursor;
-        let found = cursor.name() == name.as_bytes() && cursor.eat(b'(');
+        let found = cursor.peek() == name.as_bytes()[0] && cursor.name() == name.as_bytes() && cursor.eat(b'(');
         if found {
             self.cursor = cursor;
         }

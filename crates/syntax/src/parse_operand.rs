@@ -2,29 +2,34 @@
 
 use crate::parse::Parser;
 use crate::parse_register::{is_numbered, is_register_table};
-use crate::{Error, Extent, Number, Value, explain, is_name_start};
-use gfxasm_isa::{Argument, Encoding, Forced, Given, Modifier, Word};
+use crate::{Error, Extent, Number, Value, is_name_start};
+use gfxasm_isa::{Argument, Encoding, Forced, Given, Word};
 
 impl Parser<'_, '_> {
-    #[inline]
-    pub fn operand_or_modifier(&mut self) -> Result<(), Error> {
+    #[inline(always)]
+    pub fn operand_or_modifier(&mut self, first_byte: u8) -> Result<(), Error> {
         let start = self.cursor.at;
         // After an image's operands, `a16` is no AGPR.
-        let may_be_register = self.cursor.byte(0) != b'a'
-            || self.operands.len() < 3
-            || self.first_form.record().encoding != Encoding::Image;
-        let argument = if may_be_register && let Some(register) = self.numbered_register()? {
-            register.into()
-        } else if is_name_start(self.cursor.byte(0)) {
+        let may_be_register =
+            first_byte != b'a' || self.operands.len() < 3 || self.first_form.record().encoding != Encoding::Image;
+        if may_be_register && let Some(register) = self.numbered_register()? {
+            return self.push_operand(register.into(), start);
+        }
+        self.other_item(first_byte, start)
+    }
+
+    #[inline(never)]
+    fn other_item(&mut self, first_byte: u8, start: usize) -> Result<(), Error> {
+        let argument = if first_byte.is_ascii_digit() {
+            self.number(Extent::Whole)?.into()
+        } else if is_name_start(first_byte) {
             let name = self.cursor.name();
             let word = Word::find(name);
             // `scc` is also a cache policy, where no comma comes before it.
-            let is_policy = name == b"scc"
-                && !self.cursor.text[..start].trim_ascii_end().ends_with(b",")
-                && self.operands.len() > 1;
-            if let Some(register) =
-                word.filter(|_| !is_policy).map_or(Ok(None), |word| self.named_register(word, start))?
-            {
+            let is_policy =
+                name == b"scc" && !self.cursor.text[..start].trim_ascii_end().ends_with(b",") && self.operands.len() > 1;
+            let register = word.filter(|_| !is_policy).map_or(Ok(None), |word| self.named_register(word, start))?;
+            if let Some(register) = register {
                 register.into()
             } else if name == b"off" {
                 Given::Off.into()
@@ -37,14 +42,11 @@ impl Parser<'_, '_> {
         } else {
             self.source()?
         };
-        // A buffer's format used to be written before its last operand.
-        if self.modifiers.iter().any(|(modifier, _)| *modifier != Modifier::Format) {
-            return Err(explain::operand_after_modifier(self, start));
-        }
         self.push_operand(argument, start)
     }
 
     /// Reads `-|x|`, `neg(abs(x))`, `sext(x)` or a bare `x`.
+    #[inline(never)]
     fn source(&mut self) -> Result<Argument, Error> {
         let start = self.cursor.at;
         if self.cursor.rest().starts_with(b"--") {

@@ -1,7 +1,7 @@
 //! Reads registers: `v3`, `v3.h`, `s[4:7]`, `[v1,v2]`, `vcc` and the rest.
 
 use crate::parse::Parser;
-use crate::{Error, explain, is_name_part};
+use crate::{Cursor, Error, explain, is_name_part};
 use gfxasm_isa::{Argument, Half, Register, RegisterFile, Table, Word};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -13,7 +13,7 @@ enum Bank {
 }
 
 /// The bank that `text` starts with, and the length of its prefix.
-#[inline]
+#[inline(always)]
 fn bank(text: &[u8]) -> Option<(Bank, usize)> {
     Some(match text {
         [b'v', ..] => (Bank::Vgpr, 1),
@@ -23,6 +23,17 @@ fn bank(text: &[u8]) -> Option<(Bank, usize)> {
         [b't', b't', b'm', b'p', ..] => (Bank::Ttmp, 4),
         _ => return None,
     })
+}
+
+/// The decimal number at `start`, and where it ends. One that is too large for any register stops growing.
+#[inline(always)]
+fn index(text: &[u8], start: usize) -> Option<(i64, usize)> {
+    let digit = |at: usize| text.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10).map(i64::from);
+    let (mut value, mut end) = (digit(start)?, start + 1);
+    while let Some(digit) = digit(end) {
+        (value, end) = ((value * 10 + digit).min(1 << 32), end + 1);
+    }
+    Some((value, end))
 }
 
 /// Whether a name is that of a numbered register, such as `v12`.
@@ -51,30 +62,20 @@ impl Parser<'_, '_> {
         Ok(named)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn numbered_register(&mut self) -> Result<Option<Register>, Error> {
-        let (start, rest) = (self.cursor.at, self.cursor.rest());
-        let Some((bank, prefix)) = bank(rest) else { return Ok(None) };
-        let mut cursor = self.cursor;
-        cursor.at += prefix;
-        let mut first = 0i64;
-        while let digit @ b'0'..=b'9' = cursor.byte(0) {
-            first = (first * 10 + i64::from(digit - b'0')).min(1 << 32);
-            cursor.at += 1;
-        }
-        let mut last = first;
-        if cursor.at == start + prefix {
-            if !cursor.eat(b'[') {
-                return Ok(None);
-            }
-            self.cursor = cursor;
-            first = self.integer()?;
-            last = if self.cursor.eat(b':') { self.integer()? } else { first };
-            self.cursor.expect(b']')?;
-            cursor = self.cursor;
-        }
+        let (start, text) = (self.cursor.at, self.cursor.text);
+        let Some((bank, prefix)) = bank(self.cursor.rest()) else { return Ok(None) };
+        let (first, last, mut end) = match index(text, start + prefix) {
+            Some((first, end)) => (first, first, end),
+            None => match self.bracketed_run(start + prefix)? {
+                Some((first, last)) => (first, last, self.cursor.at),
+                None => return Ok(None),
+            },
+        };
         let mut half = None;
-        if is_name_part(cursor.byte(0)) {
+        if text.get(end).is_some_and(|&byte| is_name_part(byte)) {
+            let mut cursor = Cursor { text, at: end };
             half = match cursor.take_while(is_name_part) {
                 b".l" => Some(Half::Low),
                 b".h" => Some(Half::High),
@@ -83,12 +84,39 @@ impl Parser<'_, '_> {
                     return Ok(None);
                 }
             };
+            end = cursor.at;
         }
-        self.cursor = cursor;
+        self.cursor.at = end;
         Ok(Some(Register { half, ..self.run(bank, first, last, start)? }))
     }
 
-    #[inline]
+    /// Reads `[first:last]` or `[first]`, if that stands at `at`.
+    #[inline(always)]
+    fn bracketed_run(&mut self, at: usize) -> Result<Option<(i64, i64)>, Error> {
+        let mut cursor = Cursor { at, ..self.cursor };
+        if !cursor.eat(b'[') {
+            return Ok(None);
+        }
+        self.cursor.at = cursor.at;
+        let first = self.bound()?;
+        let last = if self.cursor.eat(b':') { self.bound()? } else { first };
+        self.cursor.expect(b']').map(|()| Some((first, last)))
+    }
+
+    /// An index in brackets is an expression, where a leading 0 means octal.
+    #[inline(always)]
+    fn bound(&mut self) -> Result<i64, Error> {
+        let Cursor { text, at } = self.cursor;
+        match index(text, at) {
+            Some((value, end)) if matches!(text.get(end), Some(b':' | b']')) && (text[at] != b'0' || end == at + 1) => {
+                self.cursor.at = end;
+                Ok(value)
+            }
+            _ => self.integer(),
+        }
+    }
+
+    #[inline(always)]
     fn run(&mut self, bank: Bank, first: i64, last: i64, start: usize) -> Result<Register, Error> {
         let processor = self.target.processor;
         let (file, codes, prefix) = match bank {

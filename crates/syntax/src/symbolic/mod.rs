@@ -17,6 +17,7 @@ use gfxasm_isa::{Given, Kind, Processor, Table, Word};
 
 impl Parser<'_, '_> {
     /// Reads an operand of such a kind. Most also take a plain number.
+    #[inline(never)]
     pub fn symbolic(&mut self, kind: Kind) -> Result<Given, Error> {
         let value = match kind {
             Kind::Label => {
