@@ -41,6 +41,8 @@ pub struct Assembler<'a> {
     pub counts: RegisterCounts,
     pub extras: directives::Extras,
     pub debug: Debug,
+    /// Taken out while an instruction is read, because the assembler is then its scope.
+    memo: Option<Box<gfxasm_syntax::Memo>>,
 
     pub position: Position,
     pub depth: usize,
@@ -71,6 +73,7 @@ impl<'a> Assembler<'a> {
             options,
             assumed,
             main_text,
+            memo: None,
             target: assumed.target.unwrap_or_else(placeholder),
             out: Assembly { target: assumed.target, ..Assembly::default() },
             map: SourceMap { files: vec![SourceFile::new(name.into(), Arc::default())], ..SourceMap::default() },
@@ -305,7 +308,10 @@ impl<'a> Assembler<'a> {
             self.extras.first_need_of_target = self.extras.first_need_of_target.or(Some(self.kept_position()));
             return Ok(());
         }
-        let parsed = match gfxasm_syntax::parse(&target, &mut cursor, self) {
+        let mut memo = self.memo.take().unwrap_or_default();
+        let parsed = memo.parse(&target, &mut cursor, self);
+        self.memo = Some(memo);
+        let parsed = match parsed {
             Ok(parsed) => parsed,
             Err(error) => return Err(self.mention_macros(error, Cursor { at: start, ..cursor })),
         };
