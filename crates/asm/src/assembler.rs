@@ -13,7 +13,7 @@ use crate::{Assembly, Call, CallKind, Definition, DefinitionKind, Emitted, Optio
 use crate::{Severity, SourceFile, SourceMap, limits, listing, strings};
 use foldhash::HashMap;
 use gfxasm_isa::{Processor, Target};
-use gfxasm_syntax::{Cursor, Error, is_name_part, is_name_start};
+use gfxasm_syntax::{Cursor, Error, is_name_start};
 use std::{ops::Range, sync::Arc};
 
 pub type Outcome = Result<(), Error>;
@@ -191,7 +191,7 @@ impl<'a> Assembler<'a> {
                 self.unusual_start(&mut cursor)?;
                 continue;
             }
-            let name = cursor.take_while(is_name_part);
+            let name = cursor.name();
             let span = start..cursor.at;
             match cursor.peek() {
                 b':' => {

@@ -5,7 +5,7 @@ use crate::expression::{Anchor, Fault, Value};
 use crate::symbols::{State, SymbolId};
 use crate::{Assembly, Diagnostic, Product, SourceMap};
 use foldhash::{HashMap, HashSet};
-use gfxasm_object::{Group, Home, Object, Symbol, constants as elf};
+use gfxasm_object::{Bytes, Group, Home, Object, Symbol, constants as elf};
 use gfxasm_syntax::Error;
 
 /// The object's symbols, as they are gathered.
@@ -70,6 +70,7 @@ impl Assembler<'_> {
             self.out.diagnostics.push(Diagnostic::error(error.to_string()));
         }
         self.trees.forget_values();
+        self.symbols.freeze();
         self.sections.join_parts();
         self.finish_kernels();
         for (term, site, message) in std::mem::take(&mut self.extras.assertions) {
@@ -78,7 +79,11 @@ impl Assembler<'_> {
             }
         }
 
-        let mut table = Table { indices: vec![None; self.symbols.all.len()], ..Table::default() };
+        let mut table = Table {
+            symbols: Vec::with_capacity(self.symbols.all.len()),
+            indices: vec![None; self.symbols.all.len()],
+            ..Table::default()
+        };
         for id in 0..self.symbols.all.len() as SymbolId {
             if self.belongs_in_table(id) {
                 self.table_index(id, &mut table);
@@ -148,7 +153,7 @@ impl Assembler<'_> {
     fn object_symbol(&mut self, id: SymbolId) -> Symbol {
         let (size, own) = (self.size_of(id), &self.symbols[id]);
         let mut symbol = Symbol {
-            name: self.symbols.name(id).to_vec(),
+            name: self.symbols.shared_name(id),
             size: size.unwrap_or(0),
             kind: own.kind,
             binding: own.binding.unwrap_or(elf::STB_LOCAL),
@@ -174,7 +179,7 @@ impl Assembler<'_> {
         }
         if let Some((info, other, name)) = self.symbols.details(id).and_then(|details| details.verbatim.as_ref()) {
             (symbol.binding, symbol.kind, symbol.other) = (info >> 4, info & 15, *other);
-            symbol.name = name.as_deref().map_or(symbol.name, <[u8]>::to_vec);
+            symbol.name = name.as_deref().map_or(symbol.name, Bytes::copy_from_slice);
         }
         symbol
     }

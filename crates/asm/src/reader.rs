@@ -2,6 +2,7 @@
 
 use crate::macros::Replay;
 use std::ops::Range;
+use wide::u8x16;
 
 /// One line's worth of source.
 #[derive(Clone, Copy)]
@@ -42,8 +43,27 @@ pub fn without_bom(text: &[u8]) -> &[u8] {
     text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
 }
 
+/// The place of the first of some bytes, or else the length. Lines are so short that a call to `memchr` would cost
+/// more than its search, and most fit in one block, which leaves no branch to mispredict.
+#[inline(always)]
+fn find_any<const N: usize>(text: &[u8], wanted: [u8; N]) -> usize {
+    let (blocks, tail) = text.as_chunks::<64>();
+    for (index, block) in blocks.iter().enumerate() {
+        let mut found = 0u64;
+        for (part, &bytes) in block.as_chunks().0.iter().enumerate() {
+            let equal =
+                wanted.iter().fold(u8x16::ZERO, |equal, &byte| equal | u8x16::new(bytes).cmp_eq(u8x16::splat(byte)));
+            found |= (equal.move_mask() as u64) << (16 * part);
+        }
+        if found != 0 {
+            return 64 * index + found.trailing_zeros() as usize;
+        }
+    }
+    64 * blocks.len() + tail.iter().position(|byte| wanted.contains(byte)).unwrap_or(tail.len())
+}
+
 fn line_length(text: &[u8]) -> usize {
-    memchr::memchr(b'\n', text).unwrap_or(text.len())
+    find_any(text, [b'\n'])
 }
 
 impl<'a> Scanner<'a> {
@@ -61,10 +81,11 @@ impl<'a> Scanner<'a> {
         }
         self.line += 1;
         let line = self.line;
-        let stop = memchr::memchr3(b'\n', b';', b'/', self.rest).unwrap_or(self.rest.len());
-        let text = match self.rest.get(stop) {
-            Some(b';' | b'/') => self.line_with_comment(stop, scratch),
-            _ => self.take_line(stop),
+        let stop = find_any(self.rest, [b'\n', b';', b'/', b'"', b'\'']);
+        let text = match self.rest[stop..] {
+            [b'\n', ..] | [] => self.take_line(stop),
+            [b';', ..] | [b'/', b'/', ..] => &self.take_line(stop + line_length(&self.rest[stop..]))[..stop],
+            _ => self.line_that_needs_reading(scratch),
         };
         Some(Statement { text, line })
     }
@@ -76,14 +97,15 @@ impl<'a> Scanner<'a> {
         line
     }
 
-    /// `first` is the line's first `;` or `/`.
-    fn line_with_comment<'s>(&mut self, first: usize, scratch: &'s mut Vec<u8>) -> &'s [u8]
+    /// Takes a line with quotes, a division or a `/*`.
+    #[inline(never)]
+    fn line_that_needs_reading<'s>(&mut self, scratch: &'s mut Vec<u8>) -> &'s [u8]
     where
         'a: 's,
     {
-        let length = first + line_length(&self.rest[first..]);
+        let length = line_length(self.rest);
         let line = &self.rest[..length];
-        match find_comment(line, first) {
+        match comment_start(line) {
             Some(start) if line[start..].starts_with(b"/*") => self.join_around_comments(length, start, scratch),
             start => &self.take_line(length)[..start.unwrap_or(length)],
         }
@@ -113,11 +135,8 @@ impl<'a> Scanner<'a> {
 
 /// Where a line's first comment of any kind starts.
 pub fn comment_start(line: &[u8]) -> Option<usize> {
-    find_comment(line, memchr::memchr2(b';', b'/', line)?)
-}
-
-fn find_comment(line: &[u8], first_candidate: usize) -> Option<usize> {
-    let mut at = memchr::memchr3(b'"', b'\'', b'#', &line[..first_candidate]).unwrap_or(first_candidate);
+    let mut at = memchr::memchr2(b';', b'/', line)?;
+    at = memchr::memchr3(b'"', b'\'', b'#', &line[..at]).unwrap_or(at);
     if line[at] == b'#' && line[..at].trim_ascii().is_empty() {
         return Some(at);
     }

@@ -3,6 +3,7 @@
 use crate::expression::{NodeId, Term};
 use crate::report::Site;
 use foldhash::fast::RandomState;
+use gfxasm_object::Bytes;
 use hashbrown::HashTable;
 use std::hash::{BuildHasher, Hasher};
 
@@ -30,6 +31,7 @@ pub enum State {
 pub struct Symbol {
     name_start: usize,
     name_length: u32,
+    ends: Ends,
     pub state: State,
     /// One of [`Symbols::details`], plus one.
     details: u32,
@@ -67,7 +69,9 @@ pub struct Details {
 pub struct Symbols {
     index: HashTable<(u32, SymbolId)>,
     hasher: RandomState,
+    /// All names, end to end. They move to `frozen_names` when the object starts to share them.
     names: Vec<u8>,
+    frozen_names: Bytes,
     pub all: Vec<Symbol>,
     details: Vec<Details>,
     /// Counts the definitions that can change the value of an earlier expression.
@@ -79,42 +83,80 @@ fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-impl Symbols {
-    #[inline]
-    fn hash(&self, name: &[u8]) -> u32 {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(name);
-        hasher.finish() as u32
-    }
+/// The first and last bytes of a name. With its length, they are all of one of up to 16 bytes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Ends(u64, u64);
 
-    #[inline]
-    fn find_hashed(&self, name: &[u8], hash: u32) -> Option<SymbolId> {
-        self.index.find(widen(hash), |&(own, id)| own == hash && self.name(id) == name).map(|&(_, id)| id)
+impl Ends {
+    #[inline(always)]
+    fn of(name: &[u8]) -> Self {
+        if let (Some(&first), Some(&last)) = (name.first_chunk(), name.last_chunk()) {
+            Self(u64::from_le_bytes(first), u64::from_le_bytes(last))
+        } else if let (Some(&first), Some(&last)) = (name.first_chunk(), name.last_chunk()) {
+            Self(u32::from_le_bytes(first).into(), u32::from_le_bytes(last).into())
+        } else {
+            Self(name.iter().fold(0, |bytes, &byte| bytes << 8 | u64::from(byte)), 0)
+        }
+    }
+}
+
+impl Symbols {
+    #[inline(always)]
+    fn search(&self, name: &[u8]) -> Result<SymbolId, u32> {
+        let (ends, mut hasher) = (Ends::of(name), self.hasher.build_hasher());
+        let is_short = name.len() <= size_of::<Ends>();
+        if is_short {
+            hasher.write_u64(ends.0);
+            hasher.write_u64(ends.1);
+        } else {
+            hasher.write(name);
+        }
+        let hash = hasher.finish() as u32;
+        let is_it = |&(own, id): &(u32, SymbolId)| {
+            own == hash
+                && self[id].ends == ends
+                && self[id].name_length as usize == name.len()
+                && (is_short || self.name(id) == name)
+        };
+        self.index.find(widen(hash), is_it).map(|&(_, id)| id).ok_or(hash)
     }
 
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
-        self.find_hashed(name, self.hash(name))
+        self.search(name).ok()
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn intern_inline(&mut self, name: &[u8]) -> SymbolId {
+        self.search(name).unwrap_or_else(|hash| self.insert(name, hash))
+    }
+
     pub fn intern(&mut self, name: &[u8]) -> SymbolId {
-        let hash = self.hash(name);
-        self.find_hashed(name, hash).unwrap_or_else(|| self.insert(name, hash))
+        self.intern_inline(name)
     }
 
     #[inline(never)]
     fn insert(&mut self, name: &[u8], hash: u32) -> SymbolId {
-        let id = self.all.len() as SymbolId;
-        self.all.push(Symbol { name_start: self.names.len(), name_length: name.len() as u32, ..Symbol::default() });
+        let (id, name_start, name_length) = (self.all.len() as SymbolId, self.names.len(), name.len() as u32);
+        self.all.push(Symbol { name_start, name_length, ends: Ends::of(name), ..Symbol::default() });
         self.names.extend_from_slice(name);
         self.index.insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
         id
     }
 
+    /// No symbol can be added afterwards.
+    pub fn freeze(&mut self) {
+        self.frozen_names = std::mem::take(&mut self.names).into();
+    }
+
     #[inline]
     pub fn name(&self, id: SymbolId) -> &[u8] {
-        let symbol = &self[id];
-        &self.names[symbol.name_start..][..symbol.name_length as usize]
+        let names = if self.names.is_empty() { &self.frozen_names[..] } else { &self.names };
+        &names[self[id].name_start..][..self[id].name_length as usize]
+    }
+
+    /// A name that outlives the table, once that is frozen.
+    pub fn shared_name(&self, id: SymbolId) -> Bytes {
+        self.frozen_names.slice_ref(self.name(id))
     }
 
     /// Whether its name keeps it out of the object's table.

@@ -9,6 +9,7 @@ pub mod metadata;
 mod model;
 pub mod relocation;
 
+pub use bytes::Bytes;
 pub use elf::{ReadError, write_note};
 pub use header::{Header, Os};
 pub use model::{Group, Home, Object, Pin, Section, Symbol};

@@ -1,6 +1,7 @@
 //! A relocatable object in memory.
 
 use crate::{Header, relocation::Relocation};
+use bytes::Bytes;
 use object::elf;
 
 /// Sections and symbols, as the assembler makes them and the linker takes them.
@@ -85,8 +86,8 @@ pub enum Home {
 /// A symbol.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Symbol {
-    /// Its name. That of a section's symbol is empty.
-    pub name: Vec<u8>,
+    /// Its name. That of a section's symbol is empty. Names may share one buffer.
+    pub name: Bytes,
     /// Where it is defined.
     pub home: Home,
     /// Its offset there.

@@ -42,7 +42,7 @@ fn mistakes_have_a_place() {
         ("a: 1\n  b: 2\n", 7, "indented"),
         ("a: [1, 2\n", 3, "closing"),
         ("a:\n    b: 1\n  c: 2\n", 14, "line up"),
-        (&"[".repeat(1000), 65, "nest"),
+        (&"[".repeat(1000), 64, "nest"),
     ] {
         let errors = compile(yaml.as_bytes(), Dialect::Pal).unwrap_err();
         assert!(errors[0].offset == offset && errors[0].message.contains(cause), "{yaml}: {errors:?}");
@@ -77,9 +77,7 @@ fn random_node(below: &mut impl FnMut(usize) -> usize, depth: usize) -> Node<'st
         3..6 => Node::String((0..below(4)).flat_map(|_| PIECES[below(PIECES.len())].bytes()).collect()),
         6 => Node::Array((0..below(4)).map(|_| random_node(below, depth - 1)).collect()),
         _ => Node::Map(
-            (0..below(4))
-                .map(|_| Entry { key: random_node(below, 0), value: random_node(below, depth - 1), offset: 0 })
-                .collect(),
+            (0..below(4)).map(|_| Entry { key: random_node(below, 0), value: random_node(below, depth - 1) }).collect(),
         ),
     }
 }
@@ -92,7 +90,7 @@ fn any_tree_survives_being_listed() {
         (state >> 33) as usize % count
     };
     for _ in 0..5000 {
-        let entry = Entry { key: Node::Unsigned(0), value: random_node(&mut below, 3), offset: 0 };
+        let entry = Entry { key: Node::Unsigned(0), value: random_node(&mut below, 3) };
         let (msgpack, mut block) = (Node::Map(vec![entry]).to_msgpack(), Vec::new());
         assert!(write_block(&msgpack, &mut block));
         let block = String::from_utf8(block).unwrap();

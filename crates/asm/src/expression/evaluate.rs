@@ -134,7 +134,7 @@ impl Assembler<'_> {
                 _ => Value { plus: Some(Anchor::External(id)), symbol: Some((id, 0)), ..Value::default() },
             },
             _ => {
-                let memo = self.trees.memos.get(&node)?;
+                let memo = self.trees.memo(node)?;
                 return memo.epoch.is_none_or(|epoch| epoch == self.symbols.epoch).then_some(memo.result);
             }
         }))
@@ -150,10 +150,10 @@ impl Assembler<'_> {
             if opened {
                 result = self.value_from_operands(node);
                 let settled = result.is_ok_and(|value| value.external().is_none());
-                self.trees.memos.insert(node, Memo { result, epoch: epoch.filter(|_| !settled) });
+                self.trees.remember(node, Memo { result, epoch: epoch.filter(|_| !settled) });
             } else if self.known(node).is_none() {
                 // Whatever meets this node again before it is done is part of a cycle.
-                self.trees.memos.insert(node, Memo { result: Err(Fault::Cycle), epoch });
+                self.trees.remember(node, Memo { result: Err(Fault::Cycle), epoch });
                 stack.push((node, true));
                 match self.trees.nodes[node as usize] {
                     Node::Symbol(id) => stack.extend(self.first_value(id).map(|inner| (inner, false))),

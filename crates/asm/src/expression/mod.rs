@@ -8,7 +8,6 @@ pub use evaluate::{Anchor, Fault, Value, as_register};
 pub use operator::Operator;
 
 use crate::symbols::SymbolId;
-use foldhash::HashMap;
 use gfxasm_object::relocation::Kind;
 
 pub type NodeId = u32;
@@ -45,7 +44,9 @@ pub enum Node {
 pub struct Trees {
     nodes: Vec<Node>,
     operands: Vec<NodeId>,
-    memos: HashMap<NodeId, evaluate::Memo>,
+    /// For each node, one of `memos` plus one, or 0.
+    memo_of: Vec<u32>,
+    memos: Vec<evaluate::Memo>,
     stack: Vec<(NodeId, bool)>,
 }
 
@@ -86,7 +87,23 @@ impl Trees {
 
     /// Forgets values that may name a symbol which has since been set to something else.
     pub fn forget_values(&mut self) {
+        self.memo_of.clear();
         self.memos.clear();
+    }
+
+    fn memo(&self, node: NodeId) -> Option<&evaluate::Memo> {
+        self.memos.get((*self.memo_of.get(node as usize)? as usize).wrapping_sub(1))
+    }
+
+    fn remember(&mut self, node: NodeId, memo: evaluate::Memo) {
+        self.memo_of.resize(self.nodes.len(), 0);
+        match self.memo_of[node as usize] {
+            0 => {
+                self.memos.push(memo);
+                self.memo_of[node as usize] = self.memos.len() as u32;
+            }
+            number => self.memos[number as usize - 1] = memo,
+        }
     }
 
     /// Roughly the bytes in use once every tree is evaluated.

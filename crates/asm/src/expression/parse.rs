@@ -89,14 +89,31 @@ impl Assembler<'_> {
         }
     }
 
+    /// Reads operands for as long as the operators between them bind more tightly than `above`.
     fn binary(&mut self, cursor: &mut Cursor<'_>, above: u8, depth: u32) -> Result<Term, Error> {
-        let mut left = self.primary(cursor, depth)?;
-        while let Some((operator, precedence, length)) = Operator::next(cursor).filter(|&(_, own, _)| own > above) {
+        let first = self.primary(cursor, depth)?;
+        self.continued(first, cursor, above, depth)
+    }
+
+    #[inline(always)]
+    fn continued(&mut self, mut left: Term, cursor: &mut Cursor<'_>, above: u8, depth: u32) -> Result<Term, Error> {
+        let mut next = Operator::next(cursor);
+        while let Some((operator, precedence, length)) = next.filter(|&(_, own, _)| own > above) {
             cursor.at += length;
-            let right = self.binary(cursor, precedence, depth)?;
+            let mut right = self.primary(cursor, depth)?;
+            next = Operator::next(cursor);
+            if next.is_some_and(|(_, own, _)| own > precedence) {
+                right = self.tighter(right, cursor, precedence, depth)?;
+                next = Operator::next(cursor);
+            }
             left = self.combine(operator, left, right);
         }
         Ok(left)
+    }
+
+    #[inline(never)]
+    fn tighter(&mut self, left: Term, cursor: &mut Cursor<'_>, above: u8, depth: u32) -> Result<Term, Error> {
+        self.continued(left, cursor, above, depth)
     }
 
     #[inline(always)]
@@ -124,7 +141,7 @@ impl Assembler<'_> {
         if !is_name_start(first) || first == b'.' {
             return self.rarer_primary(cursor, depth);
         }
-        let name = cursor.take_while(is_name_part);
+        let name = cursor.name();
         self.named(name, cursor, depth)
     }
 
@@ -135,7 +152,7 @@ impl Assembler<'_> {
         {
             return self.call(function, cursor, depth);
         }
-        let id = self.symbols.intern(name);
+        let id = self.symbols.intern_inline(name);
         match self.symbols[id].state {
             State::Constant(number) if cursor.byte(0) != b'@' => Ok(Term::Number(number)),
             _ => {

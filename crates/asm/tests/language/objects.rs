@@ -8,7 +8,7 @@ use gfxasm_object::{Home, Os, constants as elf};
 fn relocations(object: &Object) -> Vec<(Kind, String, i64)> {
     let name = |symbol: u32| match &object.symbols[symbol as usize] {
         &gfxasm_object::Symbol { kind: elf::STT_SECTION, home: Home::Section(section), .. } => {
-            &object.sections[section as usize].name
+            &object.sections[section as usize].name[..]
         }
         symbol => &symbol.name,
     };

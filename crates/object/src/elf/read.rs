@@ -94,7 +94,7 @@ impl Object {
                 (None, _) => Home::Undefined,
             };
             object.symbols.push(Symbol {
-                name: own(symbols.symbol_name(LE, symbol)?)?,
+                name: own(symbols.symbol_name(LE, symbol)?)?.into(),
                 home,
                 value: symbol.st_value(LE),
                 size: symbol.st_size(LE),

@@ -1,7 +1,7 @@
 //! Writing a relocatable object.
 
-use super::image::{Image, RELOCATION_SIZE, RawSection, SymbolTable, put};
-use crate::{Object, Section};
+use super::image::{Image, RELOCATION_SIZE, RawSection, SYMBOL_SIZE, SymbolTable, put};
+use crate::{Bytes, Object, Section};
 use object::elf;
 use std::io::{self, Write};
 
@@ -82,6 +82,8 @@ impl Object {
     /// The table, and each symbol's number in it.
     fn symbol_table(&self) -> (SymbolTable, Vec<u32>) {
         let (mut table, mut numbers) = (SymbolTable::new(), vec![0; self.symbols.len()]);
+        table.entries.reserve(self.symbols.len() * SYMBOL_SIZE as usize);
+        table.names.reserve(self.symbols.iter().map(|symbol| symbol.name.len() + 1).sum());
         for local in [true, false] {
             for (symbol, number) in self.symbols.iter().zip(&mut numbers).filter(|(s, _)| s.is_local() == local) {
                 *number = table.len();
@@ -91,7 +93,7 @@ impl Object {
                     home => home,
                 };
                 let name = table.add_name(&symbol.name);
-                table.add(name, &crate::Symbol { name: Vec::new(), home, ..*symbol });
+                table.add(name, &crate::Symbol { name: Bytes::new(), home, ..*symbol });
             }
         }
         (table, numbers)

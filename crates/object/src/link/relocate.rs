@@ -153,7 +153,7 @@ impl<'a> Linker<'a> {
             format!("define it, or declare it with .extern {name} if the loader is to find it")
         };
         let message = format!("{}: the symbol {} is not defined", self.inputs[input].name, show(&symbol.name));
-        self.errors.push(Error { message, help: Some(help), undefined: Some((input, symbol.name.clone())) });
+        self.errors.push(Error { message, help: Some(help), undefined: Some((input, symbol.name.to_vec())) });
     }
 
     pub fn apply_relocations(&mut self) {

@@ -117,7 +117,7 @@ impl<'a> Linker<'a> {
                 let signature = &object.symbols[group.signature as usize];
                 let name = match signature.home {
                     Home::Section(section) if signature.kind == elf::STT_SECTION => {
-                        &object.sections[section as usize].name
+                        &object.sections[section as usize].name[..]
                     }
                     _ => &signature.name,
                 };

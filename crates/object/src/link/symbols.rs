@@ -4,7 +4,7 @@ use super::sections::Placement;
 use super::{Linker, show};
 use crate::descriptor::{self, Descriptor};
 use crate::elf::image::SymbolTable;
-use crate::{Home, Symbol};
+use crate::{Bytes, Home, Symbol};
 use foldhash::HashMap;
 use object::elf;
 
@@ -184,7 +184,7 @@ impl Linker<'_> {
                 self.outputs[output].number.map_or(Home::Absolute, |number| Home::Section(number - 1))
             }
         };
-        Symbol { name: Vec::new(), home, value: self.address_of(location), ..*symbol }
+        Symbol { name: Bytes::new(), home, value: self.address_of(location), ..*symbol }
     }
 
     pub fn placed_global(&self, global: &Global<'_>) -> Symbol {

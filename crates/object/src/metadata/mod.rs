@@ -1,5 +1,6 @@
 //! The metadata note: MessagePack in an object, and YAML in source.
 
+mod builder;
 mod msgpack;
 mod scalar;
 mod schema;
@@ -45,8 +46,6 @@ pub struct Entry<'a> {
     pub key: Node<'a>,
     /// The value.
     pub value: Node<'a>,
-    /// Where the key starts in the bytes that were read.
-    pub offset: usize,
 }
 
 /// What is wrong with metadata.
@@ -134,8 +133,7 @@ impl<'a> Node<'a> {
             Self::Negative(value) => value.to_string(),
             Self::Float(value) => format!("{value:?}"),
             Self::String(bytes) => format!("'{}'", bytes[..bytes.len().min(200)].escape_ascii()),
-            Self::Array(items) if items.is_empty() => "empty".into(),
-            Self::Array(items) => format!("a list of {}", items.len()),
+            Self::Array(_) => "a list".into(),
             Self::Map(_) => "a map".into(),
         }
     }
@@ -143,12 +141,13 @@ impl<'a> Node<'a> {
 
 /// Turns the text of a block into the contents of its note, or gives all that is wrong with it.
 pub fn compile(yaml: &[u8], dialect: Dialect) -> Result<Vec<u8>, Vec<Error>> {
-    let mut root = yaml_read::parse(yaml, dialect).map_err(|error| vec![error])?;
-    if dialect == Dialect::Pal {
-        add_pal_registers(&mut root);
+    let note = yaml_read::parse(yaml, dialect)?;
+    if dialect != Dialect::Pal {
+        return Ok(note);
     }
-    let errors = if dialect == Dialect::Hsa { schema::check(&root) } else { Vec::new() };
-    if errors.is_empty() { Ok(root.to_msgpack()) } else { Err(errors) }
+    let mut root = Node::from_msgpack(&note).map_err(|error| vec![Error { offset: 0, ..error }])?;
+    add_pal_registers(&mut root);
+    Ok(root.to_msgpack())
 }
 
 /// PAL expects a first pipeline with a map of registers, even an empty one.
@@ -157,7 +156,7 @@ fn add_pal_registers(root: &mut Node<'_>) -> Option<()> {
         let (Node::Map(entries), key) = (map, Node::String(key.as_bytes().into())) else { return None };
         let at = entries.binary_search_by(|entry| entry.key.key_order(&key));
         if let Err(at) = at {
-            entries.insert(at, Entry { key, value: default, offset: 0 });
+            entries.insert(at, Entry { key, value: default });
         }
         Some(&mut entries[at.unwrap_or_else(|at| at)].value)
     }

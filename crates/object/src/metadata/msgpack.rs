@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
             Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => {
                 let mut entries = Vec::with_capacity(room);
                 for _ in 0..number {
-                    entries.push(Entry { offset: self.at, key: self.node(depth + 1)?, value: self.node(depth + 1)? });
+                    entries.push(Entry { key: self.node(depth + 1)?, value: self.node(depth + 1)? });
                 }
                 Node::Map(entries)
             }
@@ -86,7 +86,16 @@ impl<'a> Node<'a> {
         out.into_vec()
     }
 
-    fn encode(&self, out: &mut ByteBuf) {
+    #[inline(never)]
+    fn encode_each<'n>(nodes: impl Iterator<Item = &'n Self>, out: &mut ByteBuf)
+    where
+        'a: 'n,
+    {
+        nodes.for_each(|node| node.encode(out));
+    }
+
+    #[inline(always)]
+    pub(super) fn encode(&self, out: &mut ByteBuf) {
         // Writing to a `ByteBuf` cannot fail.
         match self {
             Self::Nil => drop(encode::write_nil(out)),
@@ -102,14 +111,11 @@ impl<'a> Node<'a> {
             }
             Self::Array(items) => {
                 let _ = encode::write_array_len(out, items.len() as u32);
-                items.iter().for_each(|item| item.encode(out));
+                Self::encode_each(items.iter(), out);
             }
             Self::Map(entries) => {
                 let _ = encode::write_map_len(out, entries.len() as u32);
-                for entry in entries {
-                    entry.key.encode(out);
-                    entry.value.encode(out);
-                }
+                Self::encode_each(entries.iter().flat_map(|entry| [&entry.key, &entry.value]), out);
             }
         }
     }

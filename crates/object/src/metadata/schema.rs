@@ -3,7 +3,7 @@
 use super::{Error, Node};
 use Type::{Boolean, Integer, Integers, List, Map, OneOf, Text};
 
-enum Type {
+pub enum Type {
     Text,
     Integer,
     Boolean,
@@ -84,67 +84,135 @@ const ROOT: Type = Map(
     &[("amdhsa.printf", List(&Text))],
 );
 
-/// Whether a key's value is text even if it looks like a number.
-pub fn holds_text(key: &[u8]) -> bool {
-    let is_text = |(name, kind): &(&str, Type)| name.as_bytes() == key && matches!(kind, Text);
-    let is_in =
-        |kind: &Type| matches!(kind, Map(_, required, optional) if required.iter().chain(*optional).any(is_text));
-    is_in(&ARGUMENT) || is_in(&KERNEL)
+/// What the schema expects at one place in a document.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    /// `None` allows anything.
+    kind: Option<&'static Type>,
+    key: &'static str,
+    /// Where an error is shown.
+    offset: usize,
 }
 
-/// All that is wrong with a document.
-pub fn check(root: &Node<'_>) -> Vec<Error> {
-    let mut errors = Vec::new();
-    check_value(root, &ROOT, "the metadata", 0, &mut errors);
-    errors
+/// A value, without its contents.
+pub enum Shape<'a> {
+    Scalar(&'a Node<'a>),
+    List(usize),
+    Map,
 }
 
-fn check_value(node: &Node<'_>, kind: &Type, key: &str, offset: usize, errors: &mut Vec<Error>) {
-    let is_integer = |node: &Node<'_>| matches!(node, Node::Unsigned(_) | Node::Negative(_));
-    let wanted = match (kind, node) {
-        (Text, Node::String(_)) | (Boolean, Node::Bool(_)) | (Integer, Node::Unsigned(_) | Node::Negative(_)) => return,
-        (OneOf(names), Node::String(text)) if names.iter().any(|name| name.as_bytes() == &**text) => return,
-        (Integers(count), Node::Array(items)) if items.len() == *count && items.iter().all(is_integer) => return,
-        (List(kind), Node::Array(items)) => {
-            return items.iter().for_each(|item| check_value(item, kind, key, offset, errors));
+impl Slot {
+    pub const ANYTHING: Self = Self { kind: None, key: "", offset: 0 };
+    pub const DOCUMENT: Self = Self { kind: Some(&ROOT), key: "the metadata", offset: 0 };
+
+    /// Whether its value is text even if it looks like a number.
+    pub fn holds_text(self) -> bool {
+        matches!(self.kind, Some(Text))
+    }
+
+    /// The slot of a list's items.
+    pub fn item(self) -> Self {
+        let kind = match self.kind {
+            Some(&List(item)) => Some(item),
+            Some(Integers(_)) => Some(&Integer),
+            _ => None,
+        };
+        Self { kind, ..self }
+    }
+
+    /// The slot of a map's value, and whether its key is a required one.
+    #[inline]
+    pub fn field(self, key: &Node<'_>, offset: usize) -> (Self, bool) {
+        let (Some(Map(_, required, optional)), Some(key)) = (self.kind, key.as_bytes()) else {
+            return (Self::ANYTHING, false);
+        };
+        let find = |keys: Keys| {
+            keys.iter().find(|(own, _)| own.as_bytes() == key).map(|(key, kind)| Self { kind: Some(kind), key, offset })
+        };
+        find(required).map_or_else(|| (find(optional).unwrap_or(Self::ANYTHING), false), |slot| (slot, true))
+    }
+
+    pub fn required_keys(self) -> Keys {
+        if let Some(Map(_, required, _)) = self.kind { required } else { &[] }
+    }
+
+    #[inline]
+    pub fn accepts(self, shape: &Shape<'_>) -> bool {
+        match (self.kind, shape) {
+            (None, _) | (Some(List(_)), Shape::List(_)) | (Some(Map(..)), Shape::Map) => true,
+            (Some(Integers(count)), Shape::List(length)) => count == length,
+            (Some(OneOf(names)), Shape::Scalar(Node::String(text))) => {
+                names.iter().any(|name| name.as_bytes() == &**text)
+            }
+            (Some(kind), Shape::Scalar(node)) => {
+                matches!(
+                    (kind, node),
+                    (Text, Node::String(_))
+                        | (Boolean, Node::Bool(_))
+                        | (Integer, Node::Unsigned(_) | Node::Negative(_))
+                )
+            }
+            _ => false,
         }
-        (Map(noun, required, optional), Node::Map(entries)) => {
-            let mut found = 0;
-            for entry in entries {
-                let mut keys = required.iter().chain(*optional).enumerate();
-                if let Some((row, (key, kind))) =
-                    keys.find(|(_, (key, _))| Some(key.as_bytes()) == entry.key.as_bytes())
-                {
-                    found += usize::from(row < required.len());
-                    check_value(&entry.value, kind, key, entry.offset, errors);
+    }
+
+    /// Whether a whole tree follows the schema.
+    pub fn accepts_tree(self, node: &Node<'_>) -> bool {
+        match node {
+            Node::Array(items) => {
+                self.accepts(&Shape::List(items.len())) && items.iter().all(|item| self.item().accepts_tree(item))
+            }
+            Node::Map(entries) => {
+                let mut required = 0;
+                let accepts_entry = |entry: &super::Entry<'_>| {
+                    let (slot, is_required) = self.field(&entry.key, 0);
+                    required += usize::from(is_required);
+                    slot.accepts_tree(&entry.value)
+                };
+                self.accepts(&Shape::Map) && entries.iter().all(accepts_entry) && required == self.required_keys().len()
+            }
+            scalar => self.accepts(&Shape::Scalar(scalar)),
+        }
+    }
+
+    #[cold]
+    pub fn refusal(self, shape: &Shape<'_>) -> Error {
+        let (found, text) = match shape {
+            Shape::Scalar(node) => (node.describe(), node.as_str()),
+            Shape::List(0) => ("empty".into(), None),
+            Shape::List(length) => (format!("a list of {length}"), None),
+            Shape::Map => ("a map".into(), None),
+        };
+        let wanted = match self.kind {
+            Some(Text) | None => "text".into(),
+            Some(Integer) => "an integer".into(),
+            Some(Boolean) => "true or false".into(),
+            Some(OneOf(names)) => match text.and_then(|text| crate::nearest(text, names.iter().copied())) {
+                Some(name) => format!("a known name, such as {name}"),
+                None => format!("one of {}", names.join(", ")),
+            },
+            Some(Integers(count)) => format!("a list of {count} integers"),
+            Some(List(_)) => "a list".into(),
+            Some(Map(noun, ..)) => format!("the keys and values of the {noun}"),
+        };
+        Error { offset: self.offset, message: format!("{} is {found}, and must be {wanted}", self.key) }
+    }
+
+    /// An error for each required key that a map lacks, given its keys with their offsets.
+    #[cold]
+    pub fn missing_keys(self, present: &[(&str, usize)]) -> Vec<Error> {
+        let Some(Map(noun, required, _)) = self.kind else { return Vec::new() };
+        let first = present.iter().map(|&(_, offset)| offset).min().unwrap_or(self.offset);
+        let explain = |&(key, _): &(&str, Type)| {
+            let message = format!("this {noun} lacks the key {key}");
+            let similar = crate::nearest(key, present.iter().map(|&(key, _)| key));
+            match present.iter().find(|&&(other, _)| Some(other) == similar) {
+                Some(&(other, offset)) => {
+                    Error { offset, message: format!("{message}; it has '{}'", other.escape_debug()) }
                 }
+                None => Error { offset: first, message },
             }
-            if found < required.len() {
-                let missing = required.iter().filter(|(key, _)| node.get(key).is_none());
-                errors.extend(missing.map(|(key, _)| missing_key(node, noun, key, offset)));
-            }
-            return;
-        }
-        (Text, _) => "text".into(),
-        (Integer, _) => "an integer".into(),
-        (Boolean, _) => "true or false".into(),
-        (OneOf(names), _) => match node.as_str().and_then(|text| crate::nearest(text, names.iter().copied())) {
-            Some(name) => format!("a known name, such as {name}"),
-            None => format!("one of {}", names.join(", ")),
-        },
-        (Integers(count), _) => format!("a list of {count} integers"),
-        (List(_), _) => "a list".into(),
-        (Map(noun, ..), _) => format!("the keys and values of the {noun}"),
-    };
-    errors.push(Error { offset, message: format!("{key} is {}, and must be {wanted}", node.describe()) });
-}
-
-fn missing_key(map: &Node<'_>, noun: &str, key: &str, outer_offset: usize) -> Error {
-    let first = map.entries().iter().map(|entry| entry.offset).min().unwrap_or(outer_offset);
-    let message = format!("this {noun} lacks the key {key}");
-    let similar = crate::nearest(key, map.entries().iter().filter_map(|entry| entry.key.as_str()));
-    match map.entries().iter().find(|entry| similar.is_some() && entry.key.as_str() == similar) {
-        Some(entry) => Error { offset: entry.offset, message: format!("{message}; it has {}", entry.key.describe()) },
-        None => Error { offset: first, message },
+        };
+        required.iter().filter(|(key, _)| present.iter().all(|(own, _)| own != key)).map(explain).collect()
     }
 }

@@ -3,10 +3,12 @@
 //! That is less than YAML, with no aliases or complex keys, and also more: tabs indent, and the lines of a `[...]` or
 //! `{...}` may stand at any indent. Real kernels depend on both, so a general parser does not serve.
 
-use super::{Dialect, Entry, Error, MAX_DEPTH, Node, scalar, schema};
+use super::builder::{Builder, Open};
+use super::schema::Slot;
+use super::{Dialect, Error, MAX_DEPTH, Node, scalar};
 use std::borrow::Cow;
 
-type Parsed<T> = Result<T, Error>;
+type Parsed<T = ()> = Result<T, Box<Error>>;
 
 struct Parser<'a> {
     text: &'a [u8],
@@ -14,8 +16,7 @@ struct Parser<'a> {
     line_start: usize,
     depth: usize,
     dialect: Dialect,
-    /// The entries of the maps that are open, so that each is allocated once, at its full size.
-    open: Vec<Entry<'a>>,
+    builder: Builder<'a>,
 }
 
 /// A scalar before its type is known.
@@ -26,23 +27,18 @@ struct Scalar<'a> {
     plain: bool,
 }
 
-pub fn parse(text: &[u8], dialect: Dialect) -> Parsed<Node<'_>> {
-    let mut parser = Parser { text, at: 0, line_start: 0, depth: 0, dialect, open: Vec::new() };
-    parser.skip_space();
-    if parser.at_marker(b"---") {
-        parser.at += 3;
-    }
-    let root = parser.block(None, b"")?;
-    parser.skip_space();
-    while parser.at_marker(b"...") || parser.at_marker(b"---") {
-        parser.at += 3;
-        parser.skip_space();
-    }
-    if parser.at < text.len() {
-        Err(parser.error("this line does not line up with the key or item above it"))
-    } else {
-        Ok(root)
-    }
+/// Gives the MessagePack for a document.
+pub fn parse(text: &[u8], dialect: Dialect) -> Result<Vec<u8>, Vec<Error>> {
+    let builder = Builder::new(dialect != Dialect::Verbatim, text.len());
+    let mut parser = Parser { text, at: 0, line_start: 0, depth: 0, dialect, builder };
+    parser.document().map_err(|error| vec![*error])?;
+    let Builder { out, errors, .. } = parser.builder;
+    if errors.is_empty() { Ok(out.into_vec()) } else { Err(errors) }
+}
+
+#[cold]
+fn error_at(offset: usize, message: impl Into<String>) -> Box<Error> {
+    Box::new(Error { offset, message: message.into() })
 }
 
 fn is_space(byte: u8) -> bool {
@@ -50,9 +46,22 @@ fn is_space(byte: u8) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    #[cold]
-    fn error(&self, message: impl Into<String>) -> Error {
-        Error { offset: self.at, message: message.into() }
+    fn error(&self, message: impl Into<String>) -> Box<Error> {
+        error_at(self.at, message)
+    }
+
+    fn document(&mut self) -> Parsed {
+        self.skip_space();
+        if self.at_marker(b"---") {
+            self.at += 3;
+        }
+        self.block(None, false, if self.dialect == Dialect::Hsa { Slot::DOCUMENT } else { Slot::ANYTHING })?;
+        self.skip_space();
+        while self.at_marker(b"...") || self.at_marker(b"---") {
+            self.at += 3;
+            self.skip_space();
+        }
+        if self.at_end() { Ok(()) } else { Err(self.error("this line does not line up with the key or item above it")) }
     }
 
     /// Past the end, every byte is a line end.
@@ -90,6 +99,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips blanks, comments and line ends.
+    #[inline(always)]
     fn skip_space(&mut self) {
         while let Some(&byte) = self.text.get(self.at) {
             match byte {
@@ -104,151 +114,158 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    /// Reads a list or a map.
+    fn nested(&mut self, slot: Slot, read: impl FnOnce(&mut Self, Open) -> Parsed) -> Parsed {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err(self.error(format!("values nest more than {MAX_DEPTH} deep")));
         }
-        let value = read(self)?;
+        let open = self.builder.open(slot);
+        read(self, open)?;
         self.depth -= 1;
-        Ok(value)
+        Ok(())
     }
 
-    /// Reads the value that follows `key:`, or else a `-`, in the column `parent`.
-    fn block(&mut self, parent: Option<usize>, key: &[u8]) -> Parsed<Node<'a>> {
-        let (line, after_key) = (self.line_start, !key.is_empty());
+    /// Reads the value that follows a key, or else a `-`, in the column `parent`.
+    fn block(&mut self, parent: Option<usize>, after_key: bool, slot: Slot) -> Parsed {
+        let line = self.line_start;
         self.skip_space();
         let (column, same_line) = (self.column(), self.line_start == line);
         let is_item = self.at_indicator(b'-');
         // A list may stand in the column of its key.
         let inside = same_line || Some(column) > parent || after_key && is_item && Some(column) == parent;
         if self.at_end() || !inside {
-            return Ok(Node::Array(Vec::new()));
-        }
-        if is_item {
-            return self.nested(|parser| parser.block_list(column));
-        }
-        if matches!(self.byte(0), b'[' | b'{') {
-            return self.flow(key);
-        }
-        if matches!(self.byte(0), b'|' | b'>') {
-            return Ok(Node::String(self.block_text(parent).into()));
+            self.builder.empty_list(slot);
+            return Ok(());
+        } else if is_item {
+            return self.nested(slot, |parser, list| parser.block_list(column, list));
+        } else if matches!(self.byte(0), b'[' | b'{') {
+            return self.flow(slot);
+        } else if matches!(self.byte(0), b'|' | b'>') {
+            let text = self.block_text(parent);
+            self.builder.scalar(slot, &Node::String(text.into()));
+            return Ok(());
         }
         let mut scalar = self.scalar(false)?;
         if self.at_indicator(b':') {
             if same_line && after_key {
                 return Err(self.error("a value that holds ': ' needs quotes, and a map starts on a new line"));
             }
-            return self.nested(|parser| parser.block_map(column, scalar));
+            return self.nested(slot, |parser, map| parser.block_map(column, scalar, map));
         }
         self.skip_space();
-        while scalar.plain && !self.at_end() && Some(self.column()) > parent {
-            let more = self.plain_text(false);
+        while scalar.plain && Some(self.column()) > parent && !self.at_end() {
+            let (start, more) = (self.at, self.plain_text(false));
             if more.is_empty() || self.at_indicator(b':') {
-                self.at = self.line_start;
-                self.skip_blanks();
-                return Err(self.error("this key is indented further than the one above it"));
+                return Err(error_at(start, "this key is indented further than the one above it"));
             }
             scalar.text.to_mut().extend([b' '].iter().chain(more));
             self.skip_space();
         }
-        self.typed(scalar, key)
+        self.add_value(scalar, slot)
     }
 
-    fn block_list(&mut self, column: usize) -> Parsed<Node<'a>> {
-        let mut items = Vec::new();
+    fn block_list(&mut self, column: usize, mut list: Open) -> Parsed {
         while self.column() == column && self.at_indicator(b'-') {
             self.at += 1;
-            items.push(self.block(Some(column), b"")?);
+            let slot = self.builder.item(&mut list);
+            self.block(Some(column), false, slot)?;
             self.skip_space();
         }
-        Ok(Node::Array(items))
+        self.builder.close_list(list);
+        Ok(())
     }
 
-    fn block_map(&mut self, column: usize, mut key: Scalar<'a>) -> Parsed<Node<'a>> {
-        let first = self.open.len();
+    fn block_map(&mut self, column: usize, mut key: Scalar<'a>, mut map: Open) -> Parsed {
         loop {
             self.at += 1;
-            let value = self.block(Some(column), if key.text.is_empty() { b" " } else { &key.text })?;
-            self.add_entry(key, value)?;
+            let slot = self.add_key(key, &mut map)?;
+            self.block(Some(column), true, slot)?;
             self.skip_space();
             if self.column() != column || self.at_end() {
-                return self.close_map(first);
+                return Ok(self.builder.close_map(map)?);
             }
             key = self.scalar(false)?;
             if !self.at_indicator(b':') {
-                return Err(Error { offset: key.offset, message: "expected a key, then a colon and a space".into() });
+                return Err(error_at(key.offset, "expected a key, then a colon and a space"));
             }
         }
     }
 
-    fn add_entry(&mut self, key: Scalar<'a>, value: Node<'a>) -> Parsed<()> {
+    #[inline(always)]
+    fn add_key(&mut self, key: Scalar<'a>, map: &mut Open) -> Parsed<Slot> {
         let offset = key.offset;
         let register =
             || scalar::integer(key.text.split(|&byte| byte == b' ').next().filter(|_| key.text.ends_with(b")"))?);
         let key = match (self.dialect == Dialect::Pal).then(register).flatten() {
             Some(number) => number,
-            None => self.typed(key, b"")?,
+            None => key.typed(false)?,
         };
-        self.open.push(Entry { key, value, offset });
+        Ok(self.builder.key(map, key, offset))
+    }
+
+    #[inline(always)]
+    fn add_value(&mut self, value: Scalar<'a>, slot: Slot) -> Parsed {
+        self.builder.scalar(slot, &value.typed(slot.holds_text())?);
         Ok(())
     }
 
-    fn close_map(&mut self, first: usize) -> Parsed<Node<'a>> {
-        let mut entries: Vec<_> = self.open.drain(first..).collect();
-        if self.dialect != Dialect::Verbatim && !entries.is_sorted_by(|a, b| a.key.key_order(&b.key).is_lt()) {
-            entries.sort_by(|a, b| a.key.key_order(&b.key));
-            if let Some([_, again]) = entries.windows(2).find(|pair| pair[0].key == pair[1].key) {
-                return Err(Error {
-                    offset: again.offset,
-                    message: format!("the key {} is repeated", again.key.describe()),
-                });
-            }
+    /// Reads a value within brackets or braces, or one that opens them.
+    fn flow(&mut self, slot: Slot) -> Parsed {
+        match self.byte(0) {
+            b'[' => self.nested(slot, |parser, mut list| {
+                parser.flow_items(b']', |parser| {
+                    let slot = parser.builder.item(&mut list);
+                    parser.flow(slot)
+                })?;
+                parser.builder.close_list(list);
+                Ok(())
+            }),
+            b'{' => self.nested(slot, |parser, mut map| {
+                parser.flow_items(b'}', |parser| parser.flow_entry(&mut map))?;
+                Ok(parser.builder.close_map(map)?)
+            }),
+            _ => self.scalar(true).and_then(|scalar| self.add_value(scalar, slot)),
         }
-        Ok(Node::Map(entries))
     }
 
-    /// Reads a value within brackets or braces, or one that opens them.
-    fn flow(&mut self, key: &[u8]) -> Parsed<Node<'a>> {
-        let close = match self.byte(0) {
-            b'[' => b']',
-            b'{' => b'}',
-            b',' | b'}' if !key.is_empty() => return Ok(Node::Array(Vec::new())),
-            _ => return self.scalar(true).and_then(|scalar| self.typed(scalar, key)),
-        };
-        let (start, first, mut items) = (self.at, self.open.len(), Vec::new());
+    fn flow_items(&mut self, close: u8, mut read: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+        let (start, mut separated) = (self.at, true);
         self.at += 1;
         loop {
             self.skip_space();
             if self.at_end() {
-                return Err(Error { offset: start, message: format!("this has no closing '{}'", close as char) });
+                return Err(error_at(start, format!("this has no closing '{}'", close as char)));
             } else if self.byte(0) == close {
                 self.at += 1;
-                return if close == b']' { Ok(Node::Array(items)) } else { self.close_map(first) };
+                return Ok(());
             } else if self.byte(0) == b',' {
-                self.at += 1;
-                continue;
-            } else if close == b']' {
-                items.push(self.nested(|parser| parser.flow(b""))?);
+                (self.at, separated) = (self.at + 1, true);
+            } else if std::mem::take(&mut separated) {
+                read(self)?;
             } else {
-                let key = self.scalar(true)?;
-                self.skip_space();
-                let mut value = Node::Array(Vec::new());
-                if self.byte(0) == b':' {
-                    self.at += 1;
-                    self.skip_space();
-                    value = self.nested(|parser| parser.flow(&key.text))?;
-                }
-                self.add_entry(key, value)?;
-            }
-            self.skip_space();
-            if self.byte(0) != b',' && self.byte(0) != close && !self.at_end() {
                 return Err(self.error(format!("expected ',' or '{}'", close as char)));
             }
         }
     }
 
+    fn flow_entry(&mut self, map: &mut Open) -> Parsed {
+        let key = self.scalar(true)?;
+        let slot = self.add_key(key, map)?;
+        self.skip_space();
+        if self.byte(0) == b':' {
+            self.at += 1;
+            self.skip_space();
+            if !matches!(self.byte(0), b',' | b'}') {
+                return self.flow(slot);
+            }
+        }
+        self.builder.empty_list(slot);
+        Ok(())
+    }
+
     /// Reads a scalar on one line, or a quoted one, with its tag and the blanks after it.
+    #[inline(always)]
     fn scalar(&mut self, in_flow: bool) -> Parsed<Scalar<'a>> {
         let (offset, mut tag) = (self.at, &b""[..]);
         while matches!(self.byte(0), b'!' | b'&') {
@@ -271,6 +288,7 @@ impl<'a> Parser<'a> {
         Ok(Scalar { text, tag, offset, plain })
     }
 
+    #[inline(always)]
     fn plain_text(&mut self, in_flow: bool) -> &'a [u8] {
         static MAY_END: [bool; 256] = {
             let (mut table, mut at, marks) = ([false; 256], 0, b"\n:#,[]{}");
@@ -297,6 +315,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     fn quoted(&mut self, quote: u8) -> Parsed<Vec<u8>> {
         let (start, mut text) = (self.at, Vec::new());
         self.at += 1;
@@ -318,7 +337,7 @@ impl<'a> Parser<'a> {
                 _ => text.push(byte),
             }
         }
-        Err(Error { offset: start, message: "this quote is never closed".into() })
+        Err(error_at(start, "this quote is never closed"))
     }
 
     fn escape(&mut self, text: &mut Vec<u8>) -> Parsed<()> {
@@ -372,23 +391,30 @@ impl<'a> Parser<'a> {
         }
         text
     }
+}
 
-    #[inline]
-    fn typed(&self, scalar: Scalar<'a>, key: &[u8]) -> Parsed<Node<'a>> {
-        let Scalar { text, tag, offset, .. } = scalar;
-        let node = match tag {
-            b"" | [b'!', b'!', ..] => match scalar::infer(&text) {
-                Some(node) if !(self.dialect == Dialect::Hsa && schema::holds_text(key)) => return Ok(node),
-                _ => return Ok(Node::String(text)),
-            },
-            b"!str" => return Ok(Node::String(text)),
+impl<'a> Scalar<'a> {
+    #[inline(always)]
+    fn typed(self, is_text: bool) -> Parsed<Node<'a>> {
+        match self.tag {
+            b"" | [b'!', b'!', ..] if !is_text => Ok(scalar::infer(&self.text).unwrap_or(Node::String(self.text))),
+            b"" | [b'!', b'!', ..] | b"!str" => Ok(Node::String(self.text)),
+            _ => self.tagged(),
+        }
+    }
+
+    #[cold]
+    fn tagged(&self) -> Parsed<Node<'a>> {
+        let Self { text, tag, offset, .. } = self;
+        let node = match *tag {
             b"!nil" => Some(Node::Nil),
-            b"!int" => scalar::integer(&text),
-            b"!float" => scalar::float(&text),
-            b"!bool" => scalar::infer(&text).filter(|node| matches!(node, Node::Bool(_))),
+            b"!int" => scalar::integer(text),
+            b"!float" => scalar::float(text),
+            b"!bool" => scalar::infer(text).filter(|node| matches!(node, Node::Bool(_))),
             _ => None,
         };
-        let message = || format!("'{}' is not a value of the type {}", text.escape_ascii(), tag.escape_ascii());
-        node.ok_or_else(|| Error { offset, message: message() })
+        node.ok_or_else(|| {
+            error_at(*offset, format!("'{}' is not a value of the type {}", text.escape_ascii(), tag.escape_ascii()))
+        })
     }
 }

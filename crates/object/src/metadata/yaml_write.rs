@@ -1,6 +1,6 @@
 //! Metadata as source text.
 
-use super::{Node, scalar, schema};
+use super::{Node, scalar, schema::Slot};
 
 /// Appends a block that assembles to a note with exactly these contents. Returns false, with nothing appended, if
 /// there is none: the bytes are not MessagePack in its shortest form, or hold text that is not UTF-8.
@@ -10,7 +10,7 @@ pub fn write_block(msgpack: &[u8], out: &mut Vec<u8>) -> bool {
         return false;
     }
     let start = out.len();
-    let standard = is_sorted(&root) && schema::check(&root).is_empty();
+    let standard = is_sorted(&root) && Slot::DOCUMENT.accepts_tree(&root);
     out.extend_from_slice(if standard { b".amdgpu_metadata\n---" } else { b".gfxasm_metadata\n---" });
     if write_value(&root, 0, false, out).is_none() {
         out.truncate(start);

@@ -1,0 +1,162 @@
+//! MessagePack written as values arrive, and checked against the schema on the way. A tree would take several times
+//! the memory of the text.
+
+use super::schema::{Shape, Slot};
+use super::{Error, Node};
+use rmp::encode::{self, ByteBuf};
+use std::ops::Range;
+
+pub struct Builder<'a> {
+    pub out: ByteBuf,
+    /// Where the schema is not followed.
+    pub errors: Vec<Error>,
+    sorts_keys: bool,
+    /// The keys of the maps that are open.
+    keys: Vec<Key<'a>>,
+    /// Room for putting one map in order.
+    order: Vec<(u64, usize)>,
+    moved: Vec<u8>,
+}
+
+struct Key<'a> {
+    node: Node<'a>,
+    /// Its place in the text.
+    offset: usize,
+    /// Where it starts in the output.
+    start: usize,
+}
+
+/// A list or a map that is being written.
+pub struct Open {
+    pub slot: Slot,
+    /// Where its header is. That takes one byte until the count is known.
+    header: usize,
+    first_key: usize,
+    /// The items of a list, or the required keys of a map.
+    count: usize,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(sorts_keys: bool, capacity: usize) -> Self {
+        let (errors, keys, order, moved) = Default::default();
+        Self { out: ByteBuf::with_capacity(capacity), errors, sorts_keys, keys, order, moved }
+    }
+
+    #[inline]
+    fn check(&mut self, slot: Slot, shape: &Shape<'_>) {
+        if !slot.accepts(shape) {
+            self.errors.push(slot.refusal(shape));
+        }
+    }
+
+    #[inline]
+    pub fn scalar(&mut self, slot: Slot, node: &Node<'_>) {
+        self.check(slot, &Shape::Scalar(node));
+        node.encode(&mut self.out);
+    }
+
+    pub fn open(&mut self, slot: Slot) -> Open {
+        self.out.as_mut_vec().push(0);
+        Open { slot, header: self.out.as_slice().len() - 1, first_key: self.keys.len(), count: 0 }
+    }
+
+    /// Starts an item of a list, and gives its slot.
+    pub fn item(&mut self, list: &mut Open) -> Slot {
+        list.count += 1;
+        list.slot.item()
+    }
+
+    /// Writes a key of a map, and gives the slot of its value.
+    #[inline]
+    pub fn key(&mut self, map: &mut Open, node: Node<'a>, offset: usize) -> Slot {
+        let ((slot, is_required), start) = (map.slot.field(&node, offset), self.out.as_slice().len());
+        map.count += usize::from(is_required);
+        node.encode(&mut self.out);
+        self.keys.push(Key { node, offset, start });
+        slot
+    }
+
+    /// What LLVM makes of a key with no value.
+    pub fn empty_list(&mut self, slot: Slot) {
+        let list = self.open(slot);
+        self.close_list(list);
+    }
+
+    pub fn close_list(&mut self, list: Open) {
+        self.check(list.slot, &Shape::List(list.count));
+        self.set_header(list.header, |header| encode::write_array_len(header, list.count as u32).is_ok());
+    }
+
+    pub fn close_map(&mut self, map: Open) -> Result<(), Error> {
+        self.check(map.slot, &Shape::Map);
+        if map.count < map.slot.required_keys().len() {
+            let present: Vec<_> =
+                self.keys[map.first_key..].iter().filter_map(|key| Some((key.node.as_str()?, key.offset))).collect();
+            self.errors.extend(map.slot.missing_keys(&present));
+        }
+        if self.sorts_keys {
+            self.sort_entries(map.first_key)?;
+        }
+        let count = self.keys.len() - map.first_key;
+        self.keys.truncate(map.first_key);
+        self.set_header(map.header, |header| encode::write_map_len(header, count as u32).is_ok());
+        Ok(())
+    }
+
+    fn set_header(&mut self, at: usize, write: impl FnOnce(&mut &mut [u8]) -> bool) {
+        let mut header = [0; 5];
+        let mut rest = &mut header[..];
+        write(&mut rest);
+        match 5 - rest.len() {
+            1 => self.out.as_mut_vec()[at] = header[0],
+            length => drop(self.out.as_mut_vec().splice(at..=at, header[..length].iter().copied())),
+        }
+    }
+
+    fn sort_entries(&mut self, first_key: usize) -> Result<(), Error> {
+        let (keys, out) = (&self.keys[first_key..], self.out.as_mut_vec());
+        // The first bytes of two keys nearly always settle their order.
+        let prefix = |key: &Key<'_>| {
+            let text = key.node.as_bytes().unwrap_or_default();
+            let short = || {
+                text.iter().zip((0..8).rev()).fold(0, |prefix, (&byte, place)| prefix | u64::from(byte) << (8 * place))
+            };
+            text.first_chunk().map_or_else(short, |&bytes| u64::from_be_bytes(bytes))
+        };
+        let compare =
+            |a: &(u64, usize), b: &(u64, usize)| a.0.cmp(&b.0).then_with(|| keys[a.1].node.key_order(&keys[b.1].node));
+        self.order.clear();
+        self.order.extend(keys.iter().map(prefix).zip(0..));
+        if self.order.is_sorted_by(|a, b| compare(a, b).is_lt()) {
+            return Ok(());
+        }
+        self.order.sort_unstable_by(compare);
+        if let Some(pair) = self.order.windows(2).find(|pair| compare(&pair[0], &pair[1]).is_eq()) {
+            let again = &keys[pair[0].1.max(pair[1].1)];
+            return Err(Error {
+                offset: again.offset,
+                message: format!("the key {} is repeated", again.node.describe()),
+            });
+        }
+
+        // The largest entry, which may be nearly the whole note, moves in place.
+        let end = out.len();
+        let bytes =
+            |index: usize| -> Range<usize> { keys[index].start..keys.get(index + 1).map_or(end, |next| next.start) };
+        let largest = (0..keys.len()).max_by_key(|&index| bytes(index).len()).unwrap_or(0);
+        let mut before = 0;
+        self.moved.clear();
+        for &(_, index) in &self.order {
+            if index == largest {
+                before = self.moved.len();
+            } else {
+                self.moved.extend_from_slice(&out[bytes(index)]);
+            }
+        }
+        let start = keys[0].start;
+        out.copy_within(bytes(largest), start + before);
+        out[start..start + before].copy_from_slice(&self.moved[..before]);
+        out[end - (self.moved.len() - before)..].copy_from_slice(&self.moved[before..]);
+        Ok(())
+    }
+}
