@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
@@ -91,7 +92,7 @@ def test_warnings_and_printed_text(capsys: pytest.CaptureFixture[str]) -> None:
 
 def test_wrong_arguments() -> None:
     binary = gfxasm.assemble(SAXPY)
-    for part, call in {
+    calls: dict[str, Callable[[], object]] = {
         "unknown processor": lambda: gfxasm.assemble("", "gfx9999"),
         "does not have wavefrontsize32": lambda: gfxasm.disassemble(binary, attributes="+wavefrontsize32"),
         "needs a target": lambda: gfxasm.disassemble(b"1234", raw=True),
@@ -100,7 +101,8 @@ def test_wrong_arguments() -> None:
         "no input": lambda: gfxasm.link([]),
         "offset": lambda: gfxasm.disassemble(binary[:200]),
         "1:1: error: unknown instruction": lambda: gfxasm.parse("nonsense", "gfx942"),
-    }.items():
+    }
+    for part, call in calls.items():
         with pytest.raises(gfxasm.Error, match=part):
             call()
     with pytest.raises(TypeError, match="pathlib.Path"):
@@ -108,14 +110,14 @@ def test_wrong_arguments() -> None:
 
 
 def test_other_threads_run_during_work() -> None:
-    interval, done = sys.getswitchinterval(), threading.Event()
+    interval, done = sys.getswitchinterval(), list[bytes]()
     source = ".rept 300000\ns_nop 0\n.endr"
-    worker = threading.Thread(target=lambda: (gfxasm.assemble(source, "gfx942", raw=True), done.set()))
+    worker = threading.Thread(target=lambda: done.append(gfxasm.assemble(source, "gfx942", raw=True)))
     # With no forced switches, `start` returns before the end only if the worker lets go of the lock.
     sys.setswitchinterval(1000)
     try:
         worker.start()
-        assert not done.is_set()
+        assert not done
     finally:
         worker.join()
         sys.setswitchinterval(interval)
