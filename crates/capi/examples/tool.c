@@ -15,6 +15,10 @@ static char *read_file(const char *path, size_t *size) {
     return bytes;
 }
 
+static int write_text(void *file, const char *text, size_t size) {
+    return fwrite(text, 1, size, (FILE *)file) != size;
+}
+
 int main(int argc, char **argv) {
     if (argc < 3 || (strcmp(argv[1], "as") && strcmp(argv[1], "dis") && strcmp(argv[1], "check"))) {
         fputs("usage: tool as|dis|check FILE [TARGET]\n", stderr);
@@ -32,7 +36,7 @@ int main(int argc, char **argv) {
     options.name = argv[2];
     options.target = argc > 3 ? argv[3] : NULL;
     gfxasm_result *result = !strcmp(argv[1], "as")    ? gfxasm_assemble(input, size, &options)
-                            : !strcmp(argv[1], "dis") ? gfxasm_disassemble(input, size, &options)
+                            : !strcmp(argv[1], "dis") ? gfxasm_disassemble_to(input, size, &options, write_text, stdout)
                                                       : gfxasm_check(input, size, &options);
     for (size_t i = 0; i < result->diagnostic_count; i++) fprintf(stderr, "%s\n", result->diagnostics[i].text);
     int failed = result->status != GFXASM_OK || result->error_count > 0;

@@ -22,7 +22,9 @@ typedef enum gfxasm_status {
     /* The text does not fit in the caller's buffer. */
     GFXASM_SMALL_BUFFER = 3,
     /* A fault in gfxasm. Later calls are not affected. */
-    GFXASM_INTERNAL_ERROR = 4
+    GFXASM_INTERNAL_ERROR = 4,
+    /* The caller's writer returned something other than 0. */
+    GFXASM_STOPPED = 5
 } gfxasm_status;
 
 typedef enum gfxasm_severity { GFXASM_NOTE = 0, GFXASM_WARNING = 1, GFXASM_ERROR = 2 } gfxasm_severity;
@@ -106,6 +108,14 @@ gfxasm_result *gfxasm_assemble(const char *source, size_t size, const gfxasm_opt
 /* Lists a code object as source that gfxasm_assemble rebuilds. Where the file has several, the target or the kernel
  * must choose one. */
 gfxasm_result *gfxasm_disassemble(const void *binary, size_t size, const gfxasm_options *options);
+
+/* Takes the next part of a listing, and returns 0 to go on. Calls come in order and one at a time, but from any thread.
+ * It must not throw or jump out. */
+typedef int gfxasm_writer(void *context, const char *text, size_t size);
+
+/* Like gfxasm_disassemble, without holding the listing in memory, which is faster for a large one. */
+gfxasm_result *gfxasm_disassemble_to(const void *binary, size_t size, const gfxasm_options *options,
+                                     gfxasm_writer *writer, void *context);
 
 /* Finds hazards, missing waits and wrong register counts in source or a binary. The status is OK if the input could be
  * checked, whatever was found: see error_count. */

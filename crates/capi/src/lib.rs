@@ -3,6 +3,7 @@
 
 mod options;
 mod result;
+mod writer;
 
 use gfxasm::assemble::{Input, Output};
 use gfxasm::check::Checks;
@@ -12,9 +13,10 @@ use gfxasm::{Target, Toolchain};
 use options::{NEEDLESS, Options, RELOCATABLE, Request, items, string};
 use result::{Failure, Owner, Status};
 use std::cell::RefCell;
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
+use writer::{Callback, Writer};
 
 /// Runs one call on an input, and turns every way to fail into a result.
 unsafe fn call(
@@ -51,6 +53,27 @@ unsafe extern "C" fn gfxasm_disassemble(binary: *const u8, size: usize, options:
     let work = |bytes: &[u8], request: Request<'_>| {
         let kernel = request.kernel.map(str::to_owned);
         Ok(Owner::text(request.toolchain.disassemble(bytes, kernel, None, Style::default())?))
+    };
+    unsafe { call(binary, size, options, work) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gfxasm_disassemble_to(
+    binary: *const u8,
+    size: usize,
+    options: *const Options,
+    callback: Option<Callback>,
+    context: *mut c_void,
+) -> *mut Owner {
+    let work = |bytes: &[u8], request: Request<'_>| {
+        let callback = callback.ok_or_else(|| Failure::bad_call("the writer is null"))?;
+        let (mut writer, kernel) =
+            (Writer { callback, context, has_stopped: false }, request.kernel.map(str::to_owned));
+        match request.toolchain.write_listing(bytes, kernel, None, Style::default(), &mut writer) {
+            Ok(()) => Ok(Owner::text(String::new())),
+            Err(_) if writer.has_stopped => Err(Failure::stopped()),
+            Err(errors) => Err(errors.into()),
+        }
     };
     unsafe { call(binary, size, options, work) }
 }

@@ -15,6 +15,7 @@ pub enum Status {
     BadCall,
     SmallBuffer,
     InternalError,
+    Stopped,
 }
 
 /// `gfxasm_severity`
@@ -66,6 +67,10 @@ pub struct Failure(Status, Vec<Diagnostic>);
 impl Failure {
     pub fn bad_call(message: &str) -> Self {
         Self(Status::BadCall, vec![Diagnostic::error(message)])
+    }
+
+    pub fn stopped() -> Self {
+        Self(Status::Stopped, vec![Diagnostic::error("the writer stopped the listing")])
     }
 
     pub fn internal(panic: &(dyn Any + Send)) -> Self {

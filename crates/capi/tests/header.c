@@ -78,7 +78,17 @@ static void expect_failure(gfxasm_result *result, gfxasm_status status, const ch
     gfxasm_free(result);
 }
 
+static int refuse(void *calls, const char *text, size_t size) {
+    EXPECT(text && size > 0);
+    return ++*(int *)calls;
+}
+
 static void test_bad_calls(void) {
+    const gfxasm_options raw = {.target = "gfx942", .flags = GFXASM_RAW};
+    int calls = 0;
+    expect_failure(gfxasm_disassemble_to("1234", 4, &raw, refuse, &calls), GFXASM_STOPPED, "stopped");
+    EXPECT(calls == 1);
+    expect_failure(gfxasm_disassemble_to("1234", 4, &raw, NULL, NULL), GFXASM_BAD_CALL, "null");
     expect_failure(gfxasm_assemble(NULL, 1, NULL), GFXASM_BAD_CALL, "null");
     expect_failure(gfxasm_assemble("s_nop 0", 7, NULL), GFXASM_BAD_INPUT, "no processor");
     expect_failure(gfxasm_check("", 0, &(gfxasm_options){.target = "gfx9999"}), GFXASM_BAD_INPUT, "unknown processor");

@@ -11,7 +11,7 @@ fn run(arguments: &[String]) -> Result<bool, Box<dyn Error>> {
     let (toolchain, bytes) = (Toolchain::new(target.first().map(String::as_str), "")?, &std::fs::read(name)?);
     match command.as_str() {
         "as" => stdout().write_all(&toolchain.assemble(&[Input { name, bytes }], Output::Loadable)?.bytes)?,
-        "dis" => stdout().write_all(toolchain.disassemble(bytes, None, None, Default::default())?.as_bytes())?,
+        "dis" => toolchain.write_listing(bytes, None, None, Default::default(), &mut stdout())?,
         "check" => {
             let findings = toolchain.check(name, bytes, Default::default())?;
             findings.iter().for_each(|(_, finding)| eprintln!("{finding}"));
@@ -19,7 +19,7 @@ fn run(arguments: &[String]) -> Result<bool, Box<dyn Error>> {
         }
         _ => return Err(USAGE.into()),
     }
-    Ok(true)
+    Ok(stdout().flush().map(|()| true)?)
 }
 
 fn main() -> ExitCode {

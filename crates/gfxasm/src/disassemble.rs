@@ -81,15 +81,30 @@ impl Disassembler {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn file(&mut self, file: &[u8], selection: &Selection) -> Result<String, Error> {
-        let (mut text, mut first) = (Vec::new(), None);
-        selection.visit(file, |chosen| match first.replace(chosen.found.origin.index) {
-            None => self.write(&chosen, &mut text),
-            Some(first) => Err(Error::Selection(format!(
-                "code objects {first} and {} both match; choose one by its target, a kernel or its index",
-                chosen.found.origin.index
-            ))),
-        })?;
+        let mut text = Vec::new();
+        self.write_file(file, selection, &mut text)?;
         Ok(into_text(text))
+    }
+
+    /// Like [`Self::file`], without holding the listing in memory. If several match, nothing is written.
+    pub fn write_file(
+        &mut self,
+        file: &[u8],
+        selection: &Selection,
+        out: &mut (dyn Write + Send),
+    ) -> Result<(), Error> {
+        selection.visit(file, |chosen| {
+            let first = chosen.found.origin.index;
+            if chosen.found.bytes().len() != file.len() && selection.index.is_none() {
+                selection.visit(file, |other| match other.found.origin.index {
+                    index if index == first => Ok(()),
+                    index => Err(Error::Selection(format!(
+                        "code objects {first} and {index} both match; choose one by its target, a kernel or its index"
+                    ))),
+                })?;
+            }
+            self.write(&chosen, out)
+        })
     }
 
     /// Lists bare machine code. Any bytes have a listing.
@@ -115,6 +130,6 @@ impl Disassembler {
     }
 }
 
-fn into_text(bytes: Vec<u8>) -> String {
+pub(crate) fn into_text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).expect("a listing escapes every byte that is not text")
 }

@@ -6,6 +6,7 @@ use crate::check::{self, Checks, Finding, Report};
 use crate::disassemble::{self, Disassembler, Selection, Style, container};
 use crate::instruction::ParseError;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 /// Assembles, disassembles and checks with one set of settings, and reports every failure as diagnostics. The Python
@@ -69,11 +70,25 @@ impl Toolchain {
         index: Option<usize>,
         style: Style,
     ) -> Result<String, Errors> {
+        let mut text = Vec::new();
+        self.write_listing(binary, kernel, index, style, &mut text)?;
+        Ok(disassemble::into_text(text))
+    }
+
+    /// Like [`Self::disassemble`], without holding the listing in memory, which is faster for a large one.
+    pub fn write_listing(
+        &self,
+        binary: &[u8],
+        kernel: Option<String>,
+        index: Option<usize>,
+        style: Style,
+        out: &mut (dyn Write + Send),
+    ) -> Result<(), Errors> {
         let mut disassembler = Disassembler { style, ..Disassembler::default() };
         match self.raw {
             true if kernel.is_some() || index.is_some() => Err(refusal("bare code has no kernels or code objects")),
-            true => Ok(disassembler.raw(binary, self.target()?)),
-            false => Ok(disassembler.file(binary, &self.selection(kernel, index))?),
+            true => disassembler.write_raw(binary, self.target()?, out).map_err(refusal),
+            false => Ok(disassembler.write_file(binary, &self.selection(kernel, index), out)?),
         }
     }
 

@@ -11,7 +11,7 @@ def run(command: str, path: Path, target: str | None = None) -> int:
     if command == "as":
         sys.stdout.buffer.write(gfxasm.assemble(path, target))
     elif command == "dis":
-        sys.stdout.write(gfxasm.disassemble(path, target))
+        gfxasm.disassemble_to(sys.stdout.buffer, path, target)
     else:
         findings = gfxasm.check(path, target)
         sys.stderr.writelines(f"{finding}\n" for finding in findings)

@@ -8,13 +8,36 @@ use gfxasm::disassemble::{self, Chosen, KernelSummary, Style};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyString, PyTuple};
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 /// The bytes of a `str` in UTF-8, or of `bytes`, without a copy.
 fn contents<'a>(input: &'a Bound<'_, PyAny>) -> PyResult<&'a [u8]> {
     match input.cast::<PyString>() {
         Ok(text) => Ok(text.to_str()?.as_bytes()),
         Err(_) => Ok(input.cast::<PyBytes>()?.as_bytes()),
+    }
+}
+
+/// The `write` method of a binary file.
+struct Writer {
+    write: Py<PyAny>,
+    raised: Option<PyErr>,
+}
+
+impl io::Write for Writer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = Python::attach(|py| {
+            py.check_signals()?;
+            self.write.bind(py).call1((PyBytes::new(py, bytes),))?.extract::<usize>()
+        });
+        written.map(|count| count.min(bytes.len())).map_err(|raised| {
+            self.raised = Some(raised);
+            io::ErrorKind::Other.into()
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -65,6 +88,20 @@ impl Toolchain {
     ) -> PyResult<String> {
         let style = Style { addresses, ..Style::default() };
         py.detach(|| self.0.disassemble(binary, kernel, index, style)).map_err(|errors| error(py, errors))
+    }
+
+    fn disassemble_to(
+        &self,
+        write: Bound<'_, PyAny>,
+        binary: &[u8],
+        kernel: Option<String>,
+        index: Option<usize>,
+        addresses: bool,
+    ) -> PyResult<()> {
+        let (py, style) = (write.py(), Style { addresses, ..Style::default() });
+        let mut writer = Writer { write: write.unbind(), raised: None };
+        let listed = py.detach(|| self.0.write_listing(binary, kernel, index, style, &mut writer));
+        listed.map_err(|errors| writer.raised.unwrap_or_else(|| error(py, errors)))
     }
 
     fn check<'py>(

@@ -1,6 +1,7 @@
 """Tests the installed package."""
 
 import doctest
+import io
 import multiprocessing
 import pickle
 import subprocess
@@ -55,6 +56,26 @@ def test_the_example_kernel() -> None:
     code = list(kernel.instructions())
     assert [each.branch_target for each in code if each.branch_target] == [code[-1].address]
     assert (code[0].address, code[-1].mnemonic) == (kernel.address, "s_endpgm")
+
+
+def test_a_listing_in_parts() -> None:
+    code, file = bytes(range(256)) * 2000, io.BytesIO()
+    gfxasm.disassemble_to(file, code, "gfx942", raw=True)
+    assert file.getvalue().decode() == gfxasm.disassemble(code, "gfx942", raw=True)
+    file.close()
+    with pytest.raises(ValueError, match="closed file"):
+        gfxasm.disassemble_to(file, code, "gfx942", raw=True)
+
+
+def test_a_choice_among_code_objects() -> None:
+    objects = [gfxasm.assemble("s_endpgm", target, relocatable=True) for target in ("gfx942", "gfx1100")]
+    members = [b"%-48s%-10d`\n%b" % (b"a.o/", len(each), each + b"\n" * (len(each) % 2)) for each in objects]
+    archive, file = b"!<arch>\n" + b"".join(members), io.BytesIO()
+    assert [(each.index, each.data) for each in gfxasm.code_objects(archive)] == list(enumerate(objects))
+    assert gfxasm.disassemble(archive, "gfx1100") == gfxasm.disassemble(archive, index=1)
+    with pytest.raises(gfxasm.Error, match="both match"):
+        gfxasm.disassemble_to(file, archive)
+    assert not file.getvalue()
 
 
 def test_findings_in_a_binary_have_addresses() -> None:

@@ -8,6 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from typing import BinaryIO
 
 from gfxasm import _native
 from gfxasm._native import Instruction
@@ -45,6 +46,7 @@ __all__ = [
     "check",
     "code_objects",
     "disassemble",
+    "disassemble_to",
     "instructions",
     "link",
     "parse",
@@ -148,6 +150,21 @@ def disassemble(
     code, which needs a target. `addresses` adds each line's address in a comment.
     """
     return _toolchain(target, attributes, raw).disassemble(_bytes(binary), kernel, index, addresses)
+
+
+def disassemble_to(
+    file: BinaryIO,
+    binary: _Binary,
+    target: str | None = None,
+    *,
+    raw: bool = False,
+    attributes: str = "",
+    kernel: str | None = None,
+    index: int | None = None,
+    addresses: bool = False,
+) -> None:
+    """Writes what `disassemble` returns to a file in binary mode, in UTF-8. This is faster for a large listing."""
+    _toolchain(target, attributes, raw).disassemble_to(file.write, _bytes(binary), kernel, index, addresses)
 
 
 def check(
