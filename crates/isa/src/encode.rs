@@ -130,8 +130,8 @@ impl<'a> Encoder<'a> {
             }
         }
         let mut target = *self.target;
-        if self.halves_written == 1 && target.halves == Halves::Named {
-            target.halves = Halves::Plain;
+        if self.halves_written != 0 && target.halves != Halves::Either {
+            target.halves = if self.halves_written == 1 { Halves::Plain } else { Halves::Named };
         }
         target.wave32 &= !self.is_wave64;
         let mut instruction = Instruction::new(target, self.id, self.draft.bits, self.form.words + self.literal_words);

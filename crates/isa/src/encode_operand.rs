@@ -112,7 +112,7 @@ impl Encoder<'_> {
             return self.scalar_register(slot, register);
         }
         self.check_count(slot, register.count)?;
-        if register.end() > 256 {
+        if !self.target.processor.has_vector(register) {
             return Err(Cause::NoSuchRegister);
         }
         if register.count >= slot.aligned_from && register.first % 2 != 0 {
@@ -130,11 +130,13 @@ impl Encoder<'_> {
     /// Returns the bit to add to the register's code, where its half lies there.
     #[inline(never)]
     fn half(&mut self, slot: &Slot, register: Register) -> Result<u16, Cause> {
+        // LLVM takes halves here whatever its attributes say.
+        let is_short_compare = self.form.encoding == Encoding::Vopc && self.form.words == 1;
         let is_high = register.half == Some(Half::High);
         self.halves_written |= 1 << u8::from(register.half.is_some());
         match register.half {
-            Some(_) if slot.half == 0 || self.target.halves == Halves::Plain => Err(Cause::TakesNoHalf),
-            _ if self.halves_written == 3 && self.target.halves == Halves::Named => Err(Cause::NeedsHalf),
+            Some(_) if slot.half == 0 || self.target.halves == Halves::Plain && !is_short_compare => Err(Cause::TakesNoHalf),
+            _ if self.halves_written == 3 && self.target.halves != Halves::Either => Err(Cause::NeedsHalf),
             _ if slot.half_in_code && register.first > 127 => Err(Cause::HighRegister),
             _ if slot.half_in_code => Ok(u16::from(is_high) << 7),
             Some(_) => self.draft.write_bit(slot.half, is_high).map(|()| 0),
@@ -219,6 +221,11 @@ impl Encoder<'_> {
 
     fn literal(&mut self, slot: &Slot, bits: u64, argument: &Argument) -> Result<(), Cause> {
         let has_wide = slot.classes.meets(Classes::LITERAL64);
+        // On gfx125x LLVM widens `lit`: for a double in the wrong half, and in formats that have no room for it.
+        let widens_wrongly = slot.value_type == ValueType::F64 || slot.value_type == ValueType::B64 && !has_wide;
+        if argument.forced == Some(Forced::Literal) && widens_wrongly && self.target.has(Feature::Gfx125) {
+            return Err(Cause::LiteralSize);
+        }
         let (short, is_exact) = match slot.value_type {
             ValueType::F64 => ((bits >> 32) as u32, bits as u32 == 0),
             ValueType::B64 => (bits as u32, fits(bits as i64, 32)),
@@ -254,6 +261,11 @@ impl Encoder<'_> {
     }
 
     fn deferred(&mut self, slot: &Slot, forced: Option<Forced>) -> Result<(), Cause> {
+        // Later only the literal's size is checked, not what a 16-bit operand or a double would make of it.
+        let is_short_double = slot.value_type == ValueType::F64 && !self.target.has(Feature::Gfx125);
+        if slot.value_type.bits() == 16 || is_short_double {
+            return Err(Cause::Deferred);
+        }
         if self.literal_words != 0 {
             return Err(Cause::SecondLiteral);
         }

@@ -222,7 +222,7 @@ impl Instruction {
             Operand::Register(Register { half: Some(Half::High), .. }) => {
                 !slot.half_in_code || self.target.halves != Halves::Plain
             }
-            Operand::Register(register) => register.end() <= 256,
+            Operand::Register(register) => self.target.processor.has_vector(register),
             Operand::Literal(_) => slot.classes.meets(Classes::LITERAL),
             _ => true,
         }

@@ -34,6 +34,8 @@ pub enum Cause {
     InexactDouble,
     /// The number needs a literal, and the operand takes none of that size.
     NoLiteral,
+    /// `lit` does not say whether the literal has 32 or 64 bits.
+    LiteralSize,
     /// Another operand has a different literal.
     SecondLiteral,
     /// The value must be known where it is written.

@@ -109,6 +109,12 @@ impl Processor {
         }
     }
 
+    /// Whether a run of VGPRs or AGPRs exists. On gfx125x, which has 1024 VGPRs, only its start must be below 256.
+    #[inline]
+    pub fn has_vector(self, register: Register) -> bool {
+        register.end() <= 256 || register.first < 256 && self.has(Feature::Gfx125)
+    }
+
     /// The codes of the trap handler's registers.
     #[inline]
     pub fn ttmps(self) -> Range<u16> {

@@ -67,7 +67,10 @@ impl Parser<'_, '_> {
             Some(register) => Given::Register(register),
             None => self.number(if has_bars && forced.is_none() { Extent::Term } else { Extent::Whole })?,
         };
-        let closers = [(forced.is_some(), b')'), (has_bars, b'|'), (has_abs, b')'), (has_neg | sign_extend, b')')];
+        // Between bars LLVM lets `lit` be an inline constant, which has the same value.
+        let is_open = forced.is_some();
+        let forced = forced.filter(|&forced| !has_bars || forced != Forced::Literal);
+        let closers = [(is_open, b')'), (has_bars, b'|'), (has_abs, b')'), (has_neg | sign_extend, b')')];
         closers.into_iter().filter(|(is_open, _)| *is_open).try_for_each(|(_, byte)| self.cursor.expect(byte))?;
         Ok(Argument {
             value,

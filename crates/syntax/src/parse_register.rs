@@ -2,7 +2,7 @@
 
 use crate::parse::Parser;
 use crate::{Cursor, Error, explain, is_name_part};
-use gfxasm_isa::{Argument, Half, Register, RegisterFile, Table, Word};
+use gfxasm_isa::{Argument, Feature, Half, Register, RegisterFile, Table, Word};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Bank {
@@ -125,7 +125,9 @@ impl Parser<'_, '_> {
             Bank::Agpr => (RegisterFile::Accumulator, 0..256, "a"),
             Bank::Ttmp => (RegisterFile::Scalar, processor.ttmps(), "ttmp"),
         };
-        if first < 0 || first > last || last >= codes.len() as i64 || last - first >= 32 {
+        let end = codes.len() as i64;
+        let is_past_end = last >= end && !(first < end && bank == Bank::Vgpr && processor.has(Feature::Gfx125));
+        if first < 0 || first > last || is_past_end || last - first >= 32 {
             return Err(explain::bad_run(self.error(start, ""), processor, prefix, first..=last, codes.len()));
         }
         let register = Register::new(file, codes.start + first as u16, (last - first + 1) as u8);

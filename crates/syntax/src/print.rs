@@ -3,7 +3,7 @@
 use crate::symbolic::{self, print_format, print_swizzle};
 use crate::text::Text;
 use gfxasm_isa::{
-    Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Range,
+    Classes, Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Range,
     Register, RegisterFile, Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
 };
 
@@ -22,7 +22,7 @@ pub struct Names<'a> {
 
 /// Appends an instruction as LLVM prints it, with no indent or line end.
 pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) {
-    let target = if instruction.target().halves == Halves::Plain { instruction.target() } else { target };
+    let target = if instruction.spelling().is_written { instruction.target() } else { target };
     Printer { target, instruction, names, forced: instruction.spelling().forced, out }.print();
 }
 
@@ -190,7 +190,9 @@ impl Printer<'_> {
         };
         let meant = if value_type == ValueType::F64 && !is_wide { value << 32 } else { value };
         let as_inline = inline_code(processor, value_type, meant).or_else(|| inline_code(processor, value_type, value));
-        if let Some(code) = as_inline.filter(|_| slot.role == Role::Immediate && self.forced.is_none()) {
+        let is_never_inline = slot.kind == Kind::Value && !slot.classes.meets(Classes::CONSTANT);
+        let as_inline = as_inline.filter(|&code| !is_never_inline || code < code::HALF);
+        if let Some(code) = as_inline.filter(|_| (slot.role == Role::Immediate || is_never_inline) && self.forced.is_none()) {
             return self.constant(code, value_type);
         }
         // Without its wrapper, the number would be encoded another way.

@@ -71,7 +71,7 @@ impl Failure<'_, '_, '_> {
     fn offer(&self, error: Error, change: impl Fn(Register) -> Register) -> Error {
         let exists = |register: &Register| match register.file {
             RegisterFile::Scalar => self.parser.target.processor.scalar_name(register.first, register.count).is_some(),
-            _ => register.end() <= 256,
+            _ => self.parser.target.processor.has_vector(*register),
         };
         let Some(register) = self.register().map(change).filter(exists) else { return error };
         let (mut text, argument) = (Vec::new(), self.parser.operands[self.argument]);
@@ -134,6 +134,9 @@ impl Failure<'_, '_, '_> {
                     "move the value into a register; the inline constants are -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0",
                 )
             }
+            Cause::LiteralSize => self
+                .error(format!("on {processor}, lit(...) is ambiguous for this 64-bit operand"))
+                .with_help("write lit32(...), or lit64(...) in a 32-bit instruction"),
             Cause::SecondLiteral => self.error("an instruction has room for one literal, and this is a second one"),
             Cause::Deferred => not_known_yet(self.error("")),
             Cause::Conflict => self.error(match form.record().encoding {
