@@ -50,6 +50,14 @@ pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mis
     Err(nearest.map_or_else(|| unpaired(request), |(_, mismatch)| mismatch))
 }
 
+/// Like [`encode`], without the rules about the instruction as a whole, such as the constant bus. Shipped code breaks some.
+#[cold]
+pub fn encode_unchecked(target: &Target, request: &Request<'_>) -> Result<Instruction, Mismatch> {
+    let mut forms = request.mnemonic.forms().filter(|form| form.second() == request.second);
+    let unchecked = |form| Encoder { is_checked: false, ..Encoder::new(target, form) }.run(request).ok();
+    encode(target, request).or_else(|mismatch| forms.find_map(unchecked).ok_or(mismatch))
+}
+
 #[cold]
 fn unpaired(request: &Request<'_>) -> Mismatch {
     let form = request.mnemonic.forms().next().unwrap_or(FormId(0));
@@ -78,6 +86,7 @@ pub(crate) struct Encoder<'a> {
     pub is_wave64: bool,
     /// Whether the name of hint 3 was "bypass", if it was written.
     wants_bypass: Option<bool>,
+    is_checked: bool,
     culprit: Culprit,
     /// How many checks have passed.
     progress: u32,
@@ -99,6 +108,7 @@ impl<'a> Encoder<'a> {
             halves_written: 0,
             is_wave64: false,
             wants_bypass: None,
+            is_checked: true,
             culprit: Culprit::Whole,
             progress: 0,
         }
@@ -138,6 +148,9 @@ impl<'a> Encoder<'a> {
         instruction.spelling = self.spelling;
         if self.form.has(Rule::VariableWidth) {
             self.check_widths(&mut instruction, request.operands, written)?;
+        }
+        if !self.is_checked {
+            return Ok(instruction);
         }
         self.step(Culprit::Whole);
         self.bus.check(self.target, self.form)?;

@@ -29,7 +29,7 @@ pub use argument::{Argument, Forced, Given, ModifierArgument, ModifierValue};
 pub use constant::{inline_code, inline_value};
 pub use decode::{DecodeError, decode, encoded_length};
 pub use effects::{Counters, Effects, Part, RegisterUse};
-pub use encode::{Request, encode};
+pub use encode::{Request, encode, encode_unchecked};
 pub use form::FormId;
 pub use gfxasm_form::{
     Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Kind, Meaning, ModifierSlot, Off, Presence,

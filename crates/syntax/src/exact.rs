@@ -1,6 +1,7 @@
 //! Text that is certain to assemble to the same bytes.
 //!
 //! Bits that the usual text does not show are kept by `unused:[WORD,...]`, which flips them after encoding.
+//! An instruction that breaks a rule of the hardware is marked `unchecked`.
 
 use crate::print::Printer;
 use crate::text::Text;
@@ -15,12 +16,15 @@ pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>,
     let reread =
         |text: &[u8]| parse(target, &mut Cursor::new(text), &mut NoSymbols).ok().map(|parsed| parsed.instruction);
     let wrappers = match instruction.literal_length() {
-        0 => &[None][..],
+        0 => &[None, Some(Forced::Literal)][..],
         4 => &[None, Some(Forced::Literal32)],
         _ => &[None, Some(Forced::Literal64)],
     };
-    for &forced in wrappers {
+    for (suffix, forced) in
+        ["", " unchecked"].into_iter().flat_map(|suffix| wrappers.iter().map(move |&it| (suffix, it)))
+    {
         Printer { target, instruction, names: Names::default(), forced, out }.print();
+        out.text(suffix);
         let rebuilt = reread(&out[start..]).filter(|rebuilt| rebuilt.bytes().len() == instruction.bytes().len());
         let unused = rebuilt.and_then(|rebuilt| {
             if rebuilt.bytes() == instruction.bytes() {
@@ -36,6 +40,7 @@ pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>,
         let Some(unused) = unused else { continue };
         if has_names {
             Printer { target, instruction, names, forced, out }.print();
+            out.text(suffix);
         }
         for (index, &word) in unused.iter().enumerate() {
             out.text(if index == 0 { " unused:[" } else { "," });

@@ -122,6 +122,8 @@ pub(crate) struct Parser<'a, 't> {
     pub deferred: Option<(u32, Range<usize>)>,
     /// The words of `unused:[...]`.
     pub unused: Option<Box<(Vec<u32>, Range<usize>)>>,
+    /// It ends in `unchecked`.
+    pub is_unchecked: bool,
     /// By register file.
     pub ends: [u16; 3],
 }
@@ -150,6 +152,7 @@ impl<'a, 't> Parser<'a, 't> {
             modifier_spans: ArrayVec::new(),
             deferred: None,
             unused: None,
+            is_unchecked: false,
             ends: [0; 3],
         }
     }
@@ -220,7 +223,12 @@ impl<'a, 't> Parser<'a, 't> {
             operands: &self.operands,
             modifiers: &self.modifiers,
         };
-        let mut instruction = encode(self.target, &request).map_err(|mismatch| explain::mismatch(self, mismatch))?;
+        let encoded = if self.is_unchecked {
+            gfxasm_isa::encode_unchecked(self.target, &request)
+        } else {
+            encode(self.target, &request)
+        };
+        let mut instruction = encoded.map_err(|mismatch| explain::mismatch(self, mismatch))?;
         if let Some(unused) = self.unused.take() {
             instruction =
                 exact::flip_unused(&instruction, &unused.0).map_err(|message| Error::new(unused.1, message))?;

@@ -69,6 +69,7 @@ impl Parser<'_, '_> {
                 let words = self.bracketed(|parser| parser.integer_in(0..=u32::MAX, "a word"))?;
                 self.unused = Some(Box::new((words, start..self.cursor.at)));
             }
+            b"unchecked" if !has_value => self.is_unchecked = true,
             _ if has_value => return Err(explain::unknown_modifier(self, name, start)),
             _ => {
                 let negated = name.strip_prefix(b"no").and_then(Word::find).and_then(modifier_of);

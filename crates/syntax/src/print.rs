@@ -161,6 +161,10 @@ impl Printer<'_> {
     #[inline]
     fn constant(&mut self, code: u16, value_type: ValueType) {
         match code {
+            // As a float it would be read as a literal that fills one half.
+            code::HALF.. if value_type == ValueType::SplatF16 && self.forced.is_some() => {
+                self.out.hex(gfxasm_isa::inline_value(value_type, code));
+            }
             code::INVERSE_TAU if value_type.bits() == 64 => self.out.text("0.15915494309189532"),
             code::HALF.. => self.out.text(FLOATS[usize::from(code - code::HALF) % FLOATS.len()]),
             _ => self.out.decimal(gfxasm_isa::inline_value(ValueType::B64, code) as i64),

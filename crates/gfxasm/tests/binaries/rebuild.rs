@@ -45,6 +45,20 @@ fn an_unknown_opcode_keeps_its_operand_word() {
 }
 
 #[test]
+fn odd_instructions_stay_instructions() {
+    for (processor, words, line) in [
+        ("gfx1100", &[0x780e_06f4_u32][..], "v_pk_fmac_f16 v7, 0x40004000, v3"),
+        ("gfx942", &[0xd101_0000, 0x0000_0401], "v_add_f32_e64 v0, s1, s2 unchecked"),
+        ("gfx942", &[0xd101_0000, 0x0006_0501], "v_add_f32_e64 v0, v1, v2 unused:[0x0,0x40000]"),
+    ] {
+        let code = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+        let listing = text(&format!("dis --raw --mcpu {processor}"), &code);
+        assert!(listing.ends_with(&format!("\t{line}\n")), "{listing}");
+        assert_eq!(run("as --raw -o -", listing), code);
+    }
+}
+
+#[test]
 fn kernels_come_back_as_source() {
     for listing in both_stages(LOOKUP) {
         for line in ["; clear(float*)", ".amdhsa_user_sgpr_count 15", "amdhsa.kernels:", "s_call_b64 s[30:31], square"]
