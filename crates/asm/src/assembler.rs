@@ -309,14 +309,15 @@ impl<'a> Assembler<'a> {
             return Ok(());
         }
         let mut memo = self.memo.take().unwrap_or_default();
-        let parsed = memo.parse(&target, &mut cursor, self);
+        let outcome = memo.parse(&target, &mut cursor, self);
         self.memo = Some(memo);
-        let parsed = match parsed {
+        // By reference: copying what was just written piece by piece would stall the processor.
+        let parsed = match &outcome {
             Ok(parsed) => parsed,
-            Err(error) => return Err(self.mention_macros(error, Cursor { at: start, ..cursor })),
+            Err(error) => return Err(self.mention_macros(error.clone(), Cursor { at: start, ..cursor })),
         };
         let bytes = parsed.instruction.bytes();
-        self.count_registers(&parsed);
+        self.count_registers(parsed);
         if let Some(fixup) = &parsed.fixup {
             self.add_fixup(Field::Instruction(fixup.kind), fixup.offset.into(), fixup.expression, fixup.span.clone());
         }

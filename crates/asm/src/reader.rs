@@ -46,8 +46,8 @@ pub fn without_bom(text: &[u8]) -> &[u8] {
 /// The place of the first of some bytes, or else the length. Lines are so short that a call to `memchr` would cost
 /// more than its search, and most fit in one block, which leaves no branch to mispredict.
 #[inline(always)]
-fn find_any<const N: usize>(text: &[u8], wanted: [u8; N]) -> usize {
-    let (blocks, tail) = text.as_chunks::<64>();
+pub fn find_any<const BLOCK: usize, const N: usize>(text: &[u8], wanted: [u8; N]) -> usize {
+    let (blocks, tail) = text.as_chunks::<BLOCK>();
     for (index, block) in blocks.iter().enumerate() {
         let mut found = 0u64;
         for (part, &bytes) in block.as_chunks().0.iter().enumerate() {
@@ -56,14 +56,14 @@ fn find_any<const N: usize>(text: &[u8], wanted: [u8; N]) -> usize {
             found |= (equal.move_mask() as u64) << (16 * part);
         }
         if found != 0 {
-            return 64 * index + found.trailing_zeros() as usize;
+            return BLOCK * index + found.trailing_zeros() as usize;
         }
     }
-    64 * blocks.len() + tail.iter().position(|byte| wanted.contains(byte)).unwrap_or(tail.len())
+    BLOCK * blocks.len() + tail.iter().position(|byte| wanted.contains(byte)).unwrap_or(tail.len())
 }
 
 fn line_length(text: &[u8]) -> usize {
-    find_any(text, [b'\n'])
+    find_any::<64, 1>(text, [b'\n'])
 }
 
 impl<'a> Scanner<'a> {
@@ -81,7 +81,7 @@ impl<'a> Scanner<'a> {
         }
         self.line += 1;
         let line = self.line;
-        let stop = find_any(self.rest, [b'\n', b';', b'/', b'"', b'\'']);
+        let stop = find_any::<64, 5>(self.rest, [b'\n', b';', b'/', b'"', b'\'']);
         let text = match self.rest[stop..] {
             [b'\n', ..] | [] => self.take_line(stop),
             [b';', ..] | [b'/', b'/', ..] => &self.take_line(stop + line_length(&self.rest[stop..]))[..stop],

@@ -1,6 +1,6 @@
 //! The symbol table.
 
-use crate::expression::{NodeId, Term};
+use crate::expression::{NodeId, Recent, Term};
 use crate::report::Site;
 use foldhash::fast::RandomState;
 use gfxasm_object::Bytes;
@@ -76,6 +76,7 @@ pub struct Symbols {
     details: Vec<Details>,
     /// Counts the definitions that can change the value of an earlier expression.
     pub epoch: u32,
+    pub recent: Recent,
 }
 
 /// The table keeps 32 bits of each hash, so that it grows without reading the names again.
@@ -170,8 +171,20 @@ impl Symbols {
 
     pub fn define(&mut self, id: SymbolId, state: State) {
         self.epoch += u32::from(self[id].used_early && self[id].state == State::Undefined);
+        if self[id].state != State::Undefined {
+            self.recent.forget();
+        }
         self[id].state = state;
         self[id].listed = true;
+    }
+
+    /// Changes a symbol that the assembler keeps up to date, without listing it.
+    #[inline]
+    pub fn set_count(&mut self, id: SymbolId, count: i64) {
+        if self[id].state != State::Constant(count) {
+            self[id].state = State::Constant(count);
+            self.recent.forget();
+        }
     }
 
     /// A section's name stands for its start only until a symbol takes that name.

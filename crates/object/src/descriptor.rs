@@ -237,7 +237,11 @@ impl Descriptor {
         let wave32 = on(WAVE32, target.has(Gfx10) && target.wave32);
         let user_sgprs = implied_user_sgprs(values);
         let mut descriptor = Self([0; SIZE]);
-        for (row, field) in FIELDS.iter().enumerate().filter(|(_, field)| field.exists_on(target)) {
+        for (row, field) in FIELDS.iter().enumerate() {
+            let stays_zero = values[row].unwrap_or(0) == 0 && matches!(field.rule, Rule::Plain(0) | Rule::UserSgprs(_));
+            if stays_zero || !field.exists_on(target) {
+                continue;
+            }
             let fail = |cause: String| FieldError { row, message: format!(".amdhsa_{} {cause}", field.name) };
             let within = |value: i64, least, most| match (least..=most).contains(&value) {
                 true => Ok(value),
@@ -305,7 +309,8 @@ impl Descriptor {
 
     /// Inverts bits of the word at a byte offset.
     pub fn flip(&mut self, offset: usize, mask: u32) {
-        self.0[offset..].iter_mut().zip(mask.to_le_bytes()).for_each(|(byte, mask)| *byte ^= mask);
+        let word = self.word(offset) ^ mask;
+        self.0[offset..offset + 4].copy_from_slice(&word.to_le_bytes());
     }
 
     fn word(&self, offset: usize) -> u32 {

@@ -1,6 +1,7 @@
 //! A position in one statement, with the tokens that instructions and directives share.
 
 use crate::Error;
+use wide::u8x16;
 
 /// A number as it was written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,18 +61,16 @@ pub fn is_blank(byte: u8) -> bool {
     CLASSES[usize::from(byte)] & BLANK != 0
 }
 
-/// How many of these bytes, from the first, are lower-case letters, digits or `_`.
+/// A bit for each of these bytes that passes [`is_name_part`].
 #[inline(always)]
-fn usual_name_length(chunk: [u8; 8]) -> usize {
-    const EACH: u64 = u64::MAX / 255;
-    let bytes = u64::from_le_bytes(chunk);
-    // The top bit of each byte tells whether its low seven bits lie in the range.
-    let within = |least: u8, most: u8| {
-        let low = bytes & (EACH * 0x7f);
-        (low + EACH * u64::from(0x80 - least)) & !(low + EACH * u64::from(0x7f - most))
+fn name_parts(block: [u8; 16]) -> u32 {
+    let (bytes, splat) = (u8x16::new(block), u8x16::splat);
+    let within = |bytes: u8x16, least: u8, most: u8| {
+        let distance = bytes - splat(least);
+        distance.min(splat(most - least)).cmp_eq(distance)
     };
-    let usual = (within(b'a', b'z') | within(b'0', b'9') | within(b'_', b'_')) & !bytes;
-    (!usual & (EACH * 0x80)).trailing_zeros() as usize / 8
+    let marks = [b'_', b'.', b'$', b'?'].into_iter().fold(u8x16::ZERO, |marks, mark| marks | bytes.cmp_eq(splat(mark)));
+    (within(bytes | splat(0x20), b'a', b'z') | within(bytes, b'0', b'9') | marks).move_mask() as u32
 }
 
 /// A position in one statement, which has no comments and no line end. Spans count from the start of `text`.
@@ -136,21 +135,24 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips blanks and reads a name. It is empty if none is next.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self) -> &'a [u8] {
         if !is_name_start(self.peek()) {
             return &[];
         }
-        let (start, rest) = (self.at, self.rest());
-        for chunk in rest.as_chunks().0 {
-            let length = usual_name_length(*chunk);
-            self.at += length;
-            if length < 8 {
-                break;
+        let Some(last_block) = self.text.len().checked_sub(16) else { return self.take_while(is_name_part) };
+        let (start, mut at) = (self.at, self.at);
+        loop {
+            // Near the end, the block starts early and its first bits are dropped.
+            let from = at.min(last_block);
+            let block = self.text[from..].first_chunk().map_or(0, |&block| name_parts(block));
+            let length = (block >> (at - from)).trailing_ones() as usize;
+            at += length;
+            if length < 16 {
+                self.at = at;
+                return &self.text[start..at];
             }
         }
-        self.take_while(is_name_part);
-        &rest[..self.at - start]
     }
 
     /// Reads bytes while they pass a test.

@@ -77,19 +77,22 @@ impl Assembler<'_> {
             return self.count_in_legacy_kernel([parsed.vgpr_end, parsed.sgpr_end, parsed.agpr_end]);
         }
         for (id, end) in [(VGPR_SYMBOL, parsed.vgpr_end), (SGPR_SYMBOL, parsed.sgpr_end)] {
-            if let State::Constant(count) = &mut self.symbols[id].state {
-                *count = (*count).max(end.into());
+            if matches!(self.symbols[id].state, State::Constant(count) if count < end.into()) {
+                self.symbols.set_count(id, end.into());
             }
         }
     }
 
     fn count_in_legacy_kernel(&mut self, ends: [u16; 3]) {
         let counts = &mut self.counts.in_kernel;
+        if ends != [0; 3] && ends.iter().zip(&*counts).all(|(end, count)| end <= count) {
+            return;
+        }
         *counts = std::array::from_fn(|file| counts[file].max(ends[file]));
         let [vgprs, sgprs, agprs] = counts.map(i64::from);
         let total = crate::expression::Operator::TotalVgprs.on_two(agprs, vgprs, &self.target).unwrap_or(vgprs);
         for (id, count) in [(VGPR_SYMBOL, total), (SGPR_SYMBOL, sgprs), (AGPR_SYMBOL, agprs)] {
-            self.symbols[id].state = State::Constant(count);
+            self.symbols.set_count(id, count);
         }
     }
 

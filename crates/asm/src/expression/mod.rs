@@ -3,9 +3,11 @@
 mod evaluate;
 mod operator;
 mod parse;
+mod recent;
 
 pub use evaluate::{Anchor, Fault, Value, as_register};
 pub use operator::Operator;
+pub use recent::Recent;
 
 use crate::symbols::SymbolId;
 use gfxasm_object::relocation::Kind;

@@ -22,12 +22,20 @@ const SPECIFIERS: &[(&str, Kind)] = &[
 
 impl Scope for Assembler<'_> {
     fn expression(&mut self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value, Error> {
-        let term = match extent {
-            Extent::Whole => self.binary(cursor, 0, 0)?,
-            Extent::Term => self.primary(cursor, 0)?,
-        };
+        let key = if extent == Extent::Whole { self.symbols.recent.key(cursor.rest()) } else { None };
+        if let Some((key, number)) = key.as_ref().and_then(|key| Some((key, self.symbols.recent.get(key)?))) {
+            cursor.at += key.text.len();
+            return Ok(Value::Absolute(number));
+        }
+        let start = cursor.at;
+        let term = self.binary(cursor, if extent == Extent::Whole { 0 } else { u8::MAX }, 0)?;
         Ok(match self.simplified(term) {
-            Term::Number(number) => Value::Absolute(number),
+            Term::Number(number) => {
+                if let Some(key) = key.filter(|key| cursor.at == start + key.text.len()) {
+                    self.symbols.recent.keep(&key, number);
+                }
+                Value::Absolute(number)
+            }
             Term::Tree(node) => Value::Deferred(node),
         })
     }

@@ -144,10 +144,12 @@ fn read_bracketed(cursor: &mut Cursor<'_>, out: &mut Vec<u8>) -> bool {
     false
 }
 
-fn is_operator(cursor: &Cursor<'_>) -> bool {
-    match cursor.byte(0) {
-        b'+' | b'-' | b'~' | b'/' | b'*' | b'=' | b'|' | b'^' | b'&' | b'!' | b'<' | b'>' => true,
-        b'.' => !is_name_part(cursor.byte(1)),
+/// Whether the byte at a place is an operator, which joins what is on both sides of it.
+fn is_operator(text: &[u8], at: usize) -> bool {
+    let in_name = |at: usize| text.get(at).is_some_and(|&byte| is_name_part(byte));
+    match text.get(at) {
+        Some(b'+' | b'-' | b'~' | b'/' | b'*' | b'=' | b'|' | b'^' | b'&' | b'!' | b'<' | b'>') => true,
+        Some(b'.') => !in_name(at + 1) && !in_name(at.wrapping_sub(1)),
         _ => false,
     }
 }
@@ -155,38 +157,32 @@ fn is_operator(cursor: &Cursor<'_>) -> bool {
 /// Reads up to a comma or a blank outside parentheses. Blanks beside an operator do not end it, and are dropped.
 pub fn read_plain(cursor: &mut Cursor<'_>, keep_quotes: bool, out: &mut Vec<u8>) -> Result<bool, Error> {
     cursor.peek();
-    let (start, mut depth, mut quoted) = (cursor.at, 0u32, false);
-    while let Some(&byte) = cursor.rest().first() {
-        match byte {
-            b',' if depth == 0 => break,
-            _ if depth == 0 && is_operator(cursor) => {
-                out.push(byte);
-                cursor.at += 1;
-                cursor.peek();
+    let (start, text, mut depth, mut quoted) = (cursor.at, cursor.text, 0u32, false);
+    loop {
+        // Every byte that matters here is at most a comma.
+        let is_ordinary = |&&byte: &&u8| {
+            byte > b',' || {
+                depth = (depth + u32::from(byte == b'(')).saturating_sub((byte == b')').into());
+                byte != b'"' && byte != b'\'' && (depth > 0 || byte != b',' && !is_blank(byte))
             }
-            _ if is_name_part(byte) => out.extend_from_slice(cursor.take_while(is_name_part)),
-            _ if depth == 0 && is_blank(byte) => {
-                cursor.peek();
-                if !is_operator(cursor) {
-                    break;
-                }
-            }
-            b'"' | b'\'' => {
-                let from = cursor.at;
-                let contents = if byte == b'"' {
-                    Some(strings::raw(cursor)?)
-                } else {
-                    strings::character(cursor).map(|_| None)?
-                };
-                out.extend_from_slice(contents.filter(|_| !keep_quotes).unwrap_or(&cursor.text[from..cursor.at]));
+        };
+        let end = cursor.at + cursor.rest().iter().take_while(is_ordinary).count();
+        out.extend_from_slice(&text[cursor.at..end]);
+        cursor.at = end;
+        match cursor.byte(0) {
+            b'"' => {
+                let contents = strings::raw(cursor)?;
+                out.extend_from_slice(if keep_quotes { &text[end..cursor.at] } else { contents });
                 quoted = true;
             }
-            _ => {
-                depth = (depth + u32::from(byte == b'(')).saturating_sub((byte == b')').into());
-                out.push(byte);
-                cursor.at += 1;
+            b'\'' => {
+                strings::character(cursor)?;
+                out.extend_from_slice(&text[end..cursor.at]);
             }
+            _ if depth > 0 => return Err(Error::new(start..end, "this argument has a '(' with no ')'")),
+            b',' | 0 => return Ok(quoted),
+            _ if cursor.at_end() || !is_operator(text, end - 1) && !is_operator(text, cursor.at) => return Ok(quoted),
+            _ => {}
         }
     }
-    if depth == 0 { Ok(quoted) } else { Err(Error::new(start..cursor.at, "this argument has a '(' with no ')'")) }
 }

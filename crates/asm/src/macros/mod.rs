@@ -37,6 +37,8 @@ pub struct Macro {
 #[derive(Default)]
 pub struct Macros {
     by_name: HashMap<Box<[u8]>, Rc<Macro>>,
+    /// A bit for the [`sign`] of each name that a macro has had, which rules out most statements at once.
+    signs: [u64; 16],
     /// `.altmacro` is on.
     pub alternate: bool,
     /// The value of `\@`.
@@ -45,10 +47,17 @@ pub struct Macros {
     pub spare_buffers: Vec<Vec<u8>>,
 }
 
+#[inline(always)]
+fn sign(name: &[u8]) -> (usize, u64) {
+    let byte = |at: usize| name.get(at).copied().unwrap_or(0);
+    (name.len() % 16, 1 << (byte(1).wrapping_add(byte(name.len().wrapping_sub(1)) << 1) % 64))
+}
+
 impl Macros {
     #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<Rc<Macro>> {
-        if self.by_name.is_empty() { None } else { self.by_name.get(name).cloned() }
+        let (word, bit) = sign(name);
+        if self.signs[word] & bit == 0 { None } else { self.by_name.get(name).cloned() }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -76,6 +85,8 @@ impl Assembler<'_> {
         self.other_memory += body.memory() + 2 * cursor.text.len();
         let (templates, calls) = Default::default();
         let definition = Macro { name: String::from_utf8_lossy(&name).into(), parameters, body, templates, calls };
+        let (word, bit) = sign(&name);
+        self.macros.signs[word] |= bit;
         self.macros.by_name.insert(name.into(), Rc::new(definition));
         Ok(())
     }

@@ -48,6 +48,14 @@ fn a_long_chain_of_symbols_needs_no_stack() {
 }
 
 #[test]
+fn a_repeated_operand_follows_its_symbols() {
+    let many = |line| format!(".rept 300 | {line} | .endr");
+    let (by_name, by_count) = (many("v_mov_b32 v[x+1], 0"), many("s_mov_b32 s[.amdgcn.next_free_vgpr], 0"));
+    let code = words(&format!("x = 1 | {by_name} | x = 2 | {by_name} | {by_count} | v_mov_b32 v9, 0 | {by_count}"));
+    assert_eq!([code[299], code[300], code[899], code[901]], [0x7e04_0280, 0x7e06_0280, 0xbe84_0080, 0xbe8a_0080]);
+}
+
+#[test]
 fn numeric_labels_refer_to_their_nearest() {
     assert_eq!(words("1: s_branch 1f | s_branch 1b | 1: s_branch 1b"), [0xbf82_0001, 0xbf82_fffe, 0xbf82_ffff]);
 }

@@ -6,24 +6,32 @@ use super::{Error, Node};
 use rmp::encode::{self, ByteBuf};
 use std::ops::Range;
 
-pub struct Builder<'a> {
+pub struct Builder {
     pub out: ByteBuf,
     /// Where the schema is not followed.
     pub errors: Vec<Error>,
     sorts_keys: bool,
     /// The keys of the maps that are open.
-    keys: Vec<Key<'a>>,
+    keys: Vec<Key>,
     /// Room for putting one map in order.
     order: Vec<(u64, usize)>,
     moved: Vec<u8>,
 }
 
-struct Key<'a> {
-    node: Node<'a>,
+struct Key {
+    /// The first bytes of its text, which nearly always settle the order of two keys.
+    prefix: u64,
     /// Its place in the text.
     offset: usize,
     /// Where it starts in the output.
     start: usize,
+}
+
+impl Key {
+    #[inline(never)]
+    fn node<'a>(&self, out: &'a [u8]) -> Node<'a> {
+        Node::from_msgpack(&out[self.start..]).unwrap_or(Node::Nil)
+    }
 }
 
 /// A list or a map that is being written.
@@ -36,7 +44,7 @@ pub struct Open {
     count: usize,
 }
 
-impl<'a> Builder<'a> {
+impl Builder {
     pub fn new(sorts_keys: bool, capacity: usize) -> Self {
         let (errors, keys, order, moved) = Default::default();
         Self { out: ByteBuf::with_capacity(capacity), errors, sorts_keys, keys, order, moved }
@@ -49,7 +57,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self, slot: Slot, node: &Node<'_>) {
         self.check(slot, &Shape::Scalar(node));
         node.encode(&mut self.out);
@@ -67,12 +75,17 @@ impl<'a> Builder<'a> {
     }
 
     /// Writes a key of a map, and gives the slot of its value.
-    #[inline]
-    pub fn key(&mut self, map: &mut Open, node: Node<'a>, offset: usize) -> Slot {
-        let ((slot, is_required), start) = (map.slot.field(&node, offset), self.out.as_slice().len());
+    #[inline(always)]
+    pub fn key(&mut self, map: &mut Open, node: &Node<'_>, offset: usize) -> Slot {
+        let ((slot, is_required), start) = (map.slot.field(node, offset), self.out.as_slice().len());
         map.count += usize::from(is_required);
         node.encode(&mut self.out);
-        self.keys.push(Key { node, offset, start });
+        let text = node.as_bytes().unwrap_or_default();
+        let short = || {
+            text.iter().fold(0, |prefix, &byte| prefix << 8 | u64::from(byte)).wrapping_shl(64 - 8 * text.len() as u32)
+        };
+        let prefix = text.first_chunk().map_or_else(short, |&bytes| u64::from_be_bytes(bytes));
+        self.keys.push(Key { prefix, offset, start });
         slot
     }
 
@@ -90,8 +103,9 @@ impl<'a> Builder<'a> {
     pub fn close_map(&mut self, map: Open) -> Result<(), Error> {
         self.check(map.slot, &Shape::Map);
         if map.count < map.slot.required_keys().len() {
-            let present: Vec<_> =
-                self.keys[map.first_key..].iter().filter_map(|key| Some((key.node.as_str()?, key.offset))).collect();
+            let keys: Vec<_> =
+                self.keys[map.first_key..].iter().map(|key| (key.node(self.out.as_slice()), key.offset)).collect();
+            let present: Vec<_> = keys.iter().filter_map(|(key, offset)| Some((key.as_str()?, *offset))).collect();
             self.errors.extend(map.slot.missing_keys(&present));
         }
         if self.sorts_keys {
@@ -115,18 +129,10 @@ impl<'a> Builder<'a> {
 
     fn sort_entries(&mut self, first_key: usize) -> Result<(), Error> {
         let (keys, out) = (&self.keys[first_key..], self.out.as_mut_vec());
-        // The first bytes of two keys nearly always settle their order.
-        let prefix = |key: &Key<'_>| {
-            let text = key.node.as_bytes().unwrap_or_default();
-            let short = || {
-                text.iter().zip((0..8).rev()).fold(0, |prefix, (&byte, place)| prefix | u64::from(byte) << (8 * place))
-            };
-            text.first_chunk().map_or_else(short, |&bytes| u64::from_be_bytes(bytes))
-        };
-        let compare =
-            |a: &(u64, usize), b: &(u64, usize)| a.0.cmp(&b.0).then_with(|| keys[a.1].node.key_order(&keys[b.1].node));
+        let in_full = |a: usize, b: usize| keys[a].node(out).key_order(&keys[b].node(out));
+        let compare = |a: &(u64, usize), b: &(u64, usize)| a.0.cmp(&b.0).then_with(|| in_full(a.1, b.1));
         self.order.clear();
-        self.order.extend(keys.iter().map(prefix).zip(0..));
+        self.order.extend(keys.iter().map(|key| key.prefix).zip(0..));
         if self.order.is_sorted_by(|a, b| compare(a, b).is_lt()) {
             return Ok(());
         }
@@ -135,7 +141,7 @@ impl<'a> Builder<'a> {
             let again = &keys[pair[0].1.max(pair[1].1)];
             return Err(Error {
                 offset: again.offset,
-                message: format!("the key {} is repeated", again.node.describe()),
+                message: format!("the key {} is repeated", again.node(out).describe()),
             });
         }
 

@@ -3,7 +3,7 @@
 use super::Node;
 
 /// The number or truth value that untagged text stands for, if it stands for one.
-#[inline]
+#[inline(always)]
 pub fn infer(text: &[u8]) -> Option<Node<'static>> {
     match text {
         b"true" => Some(Node::Bool(true)),

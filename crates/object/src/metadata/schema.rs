@@ -136,7 +136,7 @@ impl Slot {
         if let Some(Map(_, required, _)) = self.kind { required } else { &[] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn accepts(self, shape: &Shape<'_>) -> bool {
         match (self.kind, shape) {
             (None, _) | (Some(List(_)), Shape::List(_)) | (Some(Map(..)), Shape::Map) => true,

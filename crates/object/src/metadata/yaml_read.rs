@@ -6,7 +6,8 @@
 use super::builder::{Builder, Open};
 use super::schema::Slot;
 use super::{Dialect, Error, MAX_DEPTH, Node, scalar};
-use std::borrow::Cow;
+use std::{borrow::Cow, mem::ManuallyDrop};
+use wide::u8x16;
 
 type Parsed<T = ()> = Result<T, Box<Error>>;
 
@@ -16,7 +17,7 @@ struct Parser<'a> {
     line_start: usize,
     depth: usize,
     dialect: Dialect,
-    builder: Builder<'a>,
+    builder: Builder,
 }
 
 /// A scalar before its type is known.
@@ -39,6 +40,17 @@ pub fn parse(text: &[u8], dialect: Dialect) -> Result<Vec<u8>, Vec<Error>> {
 #[cold]
 fn error_at(offset: usize, message: impl Into<String>) -> Box<Error> {
     Box::new(Error { offset, message: message.into() })
+}
+
+/// How many bytes surely go on with a plain scalar. It may stop short of the first that could end one.
+#[inline(always)]
+fn distance_to_mark(text: &[u8]) -> usize {
+    let Some(&block) = text.first_chunk() else { return 0 };
+    let (bytes, braces) = (u8x16::new(block), u8x16::new(block) | u8x16::splat(b'{' - b'['));
+    let equal = |bytes: u8x16, marks: &[u8]| {
+        marks.iter().fold(u8x16::ZERO, |all, &mark| all | bytes.cmp_eq(u8x16::splat(mark)))
+    };
+    ((equal(bytes, b"\n:#,") | equal(braces, b"{}")).move_mask() | 1 << 16).trailing_zeros() as usize
 }
 
 fn is_space(byte: u8) -> bool {
@@ -197,16 +209,15 @@ impl<'a> Parser<'a> {
         let offset = key.offset;
         let register =
             || scalar::integer(key.text.split(|&byte| byte == b' ').next().filter(|_| key.text.ends_with(b")"))?);
-        let key = match (self.dialect == Dialect::Pal).then(register).flatten() {
-            Some(number) => number,
-            None => key.typed(false)?,
-        };
-        Ok(self.builder.key(map, key, offset))
+        if let Some(number) = (self.dialect == Dialect::Pal).then(register).flatten() {
+            return Ok(self.builder.key(map, &number, offset));
+        }
+        Ok(self.builder.key(map, &*key.typed(false)?, offset))
     }
 
     #[inline(always)]
     fn add_value(&mut self, value: Scalar<'a>, slot: Slot) -> Parsed {
-        self.builder.scalar(slot, &value.typed(slot.holds_text())?);
+        self.builder.scalar(slot, &*value.typed(slot.holds_text())?);
         Ok(())
     }
 
@@ -290,23 +301,15 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn plain_text(&mut self, in_flow: bool) -> &'a [u8] {
-        static MAY_END: [bool; 256] = {
-            let (mut table, mut at, marks) = ([false; 256], 0, b"\n:#,[]{}");
-            while at < marks.len() {
-                table[marks[at] as usize] = true;
-                at += 1;
-            }
-            table
-        };
         let start = self.at;
         loop {
-            let rest = &self.text[self.at..];
-            self.at += rest.iter().position(|&byte| MAY_END[usize::from(byte)]).unwrap_or(rest.len());
+            self.at += distance_to_mark(&self.text[self.at..]);
             let ends = match self.byte(0) {
                 b'\n' => true,
                 b':' => is_space(self.byte(1)) || in_flow && b",[]{}".contains(&self.byte(1)),
                 b'#' => self.at == start || is_space(self.text[self.at - 1]),
-                _ => in_flow,
+                b',' | b'[' | b']' | b'{' | b'}' => in_flow,
+                _ => false,
             };
             if ends {
                 return self.text[start..self.at].trim_ascii_end();
@@ -394,13 +397,15 @@ impl<'a> Parser<'a> {
 }
 
 impl<'a> Scalar<'a> {
+    /// The node owns nothing, and a call to drop one would be a tenth of the time that parsing takes.
     #[inline(always)]
-    fn typed(self, is_text: bool) -> Parsed<Node<'a>> {
-        match self.tag {
-            b"" | [b'!', b'!', ..] if !is_text => Ok(scalar::infer(&self.text).unwrap_or(Node::String(self.text))),
-            b"" | [b'!', b'!', ..] | b"!str" => Ok(Node::String(self.text)),
-            _ => self.tagged(),
-        }
+    fn typed(&self, is_text: bool) -> Parsed<ManuallyDrop<Node<'_>>> {
+        let text = || Node::String(Cow::Borrowed(&self.text));
+        Ok(ManuallyDrop::new(match self.tag {
+            b"" | [b'!', b'!', ..] if !is_text => scalar::infer(&self.text).unwrap_or_else(text),
+            b"" | [b'!', b'!', ..] | b"!str" => text(),
+            _ => self.tagged()?,
+        }))
     }
 
     #[cold]
