@@ -21,11 +21,15 @@ pub(crate) fn solve<P: Pass>(pass: &mut P, graph: &Graph, entry: P::State) -> Ve
     let mut states: Vec<Option<P::State>> = vec![None; count];
     let mut found: Vec<Vec<P::Found>> = std::iter::repeat_with(Vec::new).take(count).collect();
     let mut queued = vec![true; count];
-    let (mut sweep, mut next_sweep): (BinaryHeap<_>, _) = ((0..count).map(Reverse).collect(), BinaryHeap::new());
+    // Sweeps go down and up in turn, so that a chain of backward branches takes one sweep and not one for each.
+    let (mut downward, mut upward): (BinaryHeap<_>, _) = ((0..count).map(Reverse).collect(), BinaryHeap::new());
+    let mut going_down = true;
     if let Some(first) = states.first_mut() {
         *first = Some(entry);
     }
-    while let Some(Reverse(index)) = sweep.pop() {
+    loop {
+        going_down = if going_down { !downward.is_empty() } else { upward.is_empty() };
+        let Some(index) = (if going_down { downward.pop().map(|index| index.0) } else { upward.pop() }) else { break };
         let block = &graph.blocks[index];
         queued[index] = false;
         let kept = &mut states[index];
@@ -45,12 +49,10 @@ pub(crate) fn solve<P: Pass>(pass: &mut P, graph: &Graph, entry: P::State) -> Ve
                 }
             };
             if changed && !std::mem::replace(&mut queued[next], true) {
-                if next > index { &mut sweep } else { &mut next_sweep }.push(Reverse(next));
+                if next > index { downward.push(Reverse(next)) } else { upward.push(next) }
             }
         }
-        if sweep.is_empty() {
-            std::mem::swap(&mut sweep, &mut next_sweep);
-        }
+        
     }
     found.into_iter().flatten().collect()
 }

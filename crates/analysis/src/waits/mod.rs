@@ -127,9 +127,7 @@ impl Pass for Counters<'_> {
             if op.waits != Waits::None {
                 self.wait(Some(index), Limits::decode(self.context.target, op), state);
             }
-            if op.is(SET_VGPR_MSB) {
-                self.wait(None, Limits::of(Counter::Translation, 0), state);
-            }
+            
             let uses = code.uses(op);
             if op.counters.contains(Counter::Translation) && op.is(VMEM) {
                 // Its results arrive only after it and all before it have been translated.
