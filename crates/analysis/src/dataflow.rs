@@ -52,7 +52,6 @@ pub(crate) fn solve<P: Pass>(pass: &mut P, graph: &Graph, entry: P::State) -> Ve
                 if next > index { downward.push(Reverse(next)) } else { upward.push(next) }
             }
         }
-        
     }
     found.into_iter().flatten().collect()
 }

@@ -16,11 +16,13 @@ use crate::class::*;
 use crate::code::{Code, Op, Use, how};
 use crate::dataflow::{self, Pass};
 use crate::graph::{Block, Exit};
-use crate::registers::{Span, bank};
+use crate::registers::{Span, VCC, bank};
 use crate::{Context, Finding, Rule, Severity};
 use report::Violation;
 use rule::{Need, Pair, Remedy, Unit};
 use table::{Arming, FAR, Roles, bits};
+
+const WHOLE_VCC: Span = Span::new(VCC, 2);
 
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
     table::all()
@@ -143,8 +145,7 @@ impl Hazards<'_> {
             extended.extend_from_slice(uses);
             class |= self.arm(op, &mut extended, &mut state.armed);
             if hands_over && self.table.arming == Arming::Pairs {
-                extended
-                    .extend([Span::SGPRS, Span::new(Span::SGPRS.end, 2)].map(|span| Use::new(span, how::HANDED_OVER)));
+                extended.extend([Span::SGPRS, WHOLE_VCC].map(|span| Use::new(span, how::HANDED_OVER)));
             }
             uses = &extended;
         }
@@ -182,6 +183,8 @@ impl Hazards<'_> {
         const LOW_OF_PAIR: u128 = u128::MAX / 3;
         let mut class = 0;
         let masks = self.table.arming == Arming::Masks;
+        // gfx12 keeps one record for both halves of VCC, which each write replaces.
+        uses.iter_mut().filter(|used| !masks && used.bank == bank::VCC).for_each(|used| used.span = WHOLE_VCC);
         for used in uses.iter().filter(|used| used.bank & bank::MASKS != 0 && used.is(how::READ)) {
             let bits = used.span.scalar_bits();
             if !masks && op.is(VALU) {
@@ -245,7 +248,11 @@ impl Hazards<'_> {
         let lifetime = if first.is(MFMA) && !first.is(DGEMM) { first.passes + 4 } else { u8::MAX };
         let mut push = |span: Span, halves: u8, rules: u64| {
             let new = Pending { rules, op, span, halves, matrix_free, lifetime, ..Pending::default() };
-            let replaced = rules & !self.table.in_states;
+            let replaced = if span == WHOLE_VCC && self.table.arming == Arming::Pairs {
+                u64::MAX
+            } else {
+                rules & !self.table.in_states
+            };
             if replaced != 0 {
                 let older = state.window.iter_mut().filter(|older| older.span == span && older.halves & !halves == 0);
                 older.for_each(|older| older.rules &= !replaced);

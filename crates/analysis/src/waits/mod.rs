@@ -127,7 +127,7 @@ impl Pass for Counters<'_> {
             if op.waits != Waits::None {
                 self.wait(Some(index), Limits::decode(self.context.target, op), state);
             }
-            
+
             let uses = code.uses(op);
             if op.counters.contains(Counter::Translation) && op.is(VMEM) {
                 // Its results arrive only after it and all before it have been translated.
@@ -340,6 +340,7 @@ impl Counters<'_> {
             Task::Access if op.is(BARRIER) && one.queue == Queue::Lds && one.flavour & CHANGES_MEMORY != 0 => {
                 Some(&report::AT_BARRIER)
             }
+            Task::Access if self.context.code.ops[one.op as usize].is(CACHE) => None,
             _ => (returns && is_drained_by_callee(one.counter)).then_some(&report::AT_RETURN),
         }
     }
