@@ -48,7 +48,7 @@ pub fn with_dpp(base: &Recipe, model: &Model<'_>) -> Result<Vec<Recipe>, String>
                 layouts.extend((layouts[0] == "vop3p").then(|| "packed_dpp".to_owned()));
                 // Here a compare's `op_sel` has no element for its result.
                 let tokens = base.tokens.iter().chain(&tail).map(|token| token.replace("@12:11,_", "@12:11")).collect();
-                let shows_suffix = layouts[0] != "vopc" && !base.has_flag("src0=0");
+                let shows_suffix = layouts[0] != "vopc" && !base.has_flag("+refines");
                 recipes.push(Recipe { layouts, tokens, variant, shows_suffix });
             }
         }
@@ -125,8 +125,10 @@ impl Vector<'_> {
             "mask" | "exec" => "?sdst:vcc".to_owned(),
             _ => format!("vdst:{}", result.text),
         }));
-        if self.sources.is_empty() && !is_sdwa {
-            tokens.extend(["vdst=0", "src0=0", "src1=0"].map(str::to_owned));
+        // Without a source, nothing refuses the codes that mark SDWA and DPP. The all-zero word has no idle bits.
+        if self.sources.is_empty() {
+            let rest = if self.instruction.shape == "vop2" { &["src0=0", "src1=0"][..] } else { &["+refines"] };
+            tokens.extend(["vdst=0"].iter().chain(rest).map(|token| (*token).to_owned()));
         }
         let mut fields = ["src0", "src1"].into_iter();
         for (index, source) in self.sources.iter().enumerate() {

@@ -115,7 +115,7 @@ impl Encoder<'_> {
         if !self.target.processor.has_vector(register) {
             return Err(Cause::NoSuchRegister);
         }
-        if register.count >= slot.aligned_from && register.first % 2 != 0 {
+        if register.count >= slot.aligned_from && !register.first.is_multiple_of(2) {
             return Err(Cause::Alignment(2));
         }
         if slot.half != 0 || register.half.is_some() {
@@ -155,7 +155,7 @@ impl Encoder<'_> {
             return Err(Cause::Class);
         }
         let alignment = scalar_alignment(register.count);
-        if register.first % alignment != 0 {
+        if register.first & (alignment - 1) != 0 {
             return Err(Cause::Alignment(alignment as u8));
         }
         self.target.processor.scalar_name(register.first, register.count).ok_or(Cause::NoSuchRegister)?;

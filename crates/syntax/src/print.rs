@@ -23,7 +23,7 @@ pub struct Names<'a> {
 /// Appends an instruction as LLVM prints it, with no indent or line end.
 pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) {
     let target = if instruction.spelling().is_written { instruction.target() } else { target };
-    Printer { target, instruction, names, forced: instruction.spelling().forced, out }.print();
+    Printer { target, instruction, names, forced: instruction.spelling().forced, is_explicit: false, out }.print();
 }
 
 /// Appends registers, as in `v[4:7]`.
@@ -60,6 +60,8 @@ pub(crate) struct Printer<'a> {
     pub names: Names<'a>,
     /// Wraps the literal.
     pub forced: Option<Forced>,
+    /// Avoids the spellings of LLVM that assemble to something else.
+    pub is_explicit: bool,
     pub out: &'a mut Vec<u8>,
 }
 
@@ -67,6 +69,9 @@ impl Printer<'_> {
     pub fn print(&mut self) {
         let form = self.instruction.id();
         self.out.word(form.spelling());
+        if self.is_explicit && form.spelling() == form.name() && form.record().encoding == Encoding::Vop3 {
+            self.out.text("_e64");
+        }
         let is_list = form.record().encoding == Encoding::Image
             && self.instruction.slots().filter(|(slot, operand)| slot.listed && *operand != Operand::Off).count() > 1;
         let (mut separator, mut second, mut in_list) = (b" \0\0\0", form.second(), false);
@@ -162,7 +167,7 @@ impl Printer<'_> {
     fn constant(&mut self, code: u16, value_type: ValueType) {
         match code {
             // As a float it would be read as a literal that fills one half.
-            code::HALF.. if value_type == ValueType::SplatF16 && self.forced.is_some() => {
+            code::HALF.. if value_type == ValueType::SplatF16 && self.is_explicit => {
                 self.out.hex(gfxasm_isa::inline_value(value_type, code));
             }
             code::INVERSE_TAU if value_type.bits() == 64 => self.out.text("0.15915494309189532"),
@@ -265,7 +270,7 @@ impl Printer<'_> {
                 }
             }
             (Style::Format, _) => print_format(processor, bits, out),
-            (Style::Swizzle, _) => print_swizzle(processor, bits, out),
+            (Style::Swizzle, _) if !self.is_explicit => print_swizzle(processor, bits, out),
             (Style::Small, _) if value > 10 => out.signed_hex(value),
             (Style::Hex, _) => out.signed_hex(value),
             _ => out.decimal(value),

@@ -83,6 +83,9 @@ fn odd_bits_stay_in_an_instruction() {
         ("gfx1100", "D5080000 02020501", "v_mul_f32_e64 v0, v1, v2 unused:[0x0,0x2000000]"),
         ("gfx942", "7E0002FF 00000002", "v_mov_b32_e32 v0, lit(0x2)"),
         ("gfx942", "BF8CFFFF", "s_waitcnt vmcnt(63) expcnt(7) lgkmcnt(15) unused:[0x3080]"),
+        ("gfx900", "D1400000 00000000", "v_nop_e64"),
+        ("gfx1150", "780204F2", "v_pk_fmac_f16 v1, 0x3c003c00, v2"),
+        ("gfx803", "D87A0400 08000002", "ds_swizzle_b32 v8, v2 offset:1024"),
         ("gfx600", "10000501", "v_mul_f32_e32 v0, v1, v2"),
     ] {
         let (target, mut line) = (target(name), Vec::new());
