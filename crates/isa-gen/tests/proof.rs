@@ -7,7 +7,8 @@ use std::path::Path;
 fn description(processors: &[&str]) -> Vec<Line> {
     let mut lines = read_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../isa/spec")).unwrap();
     // These give every feature to some processor, so that every condition still names something.
-    let kept = [processors, &["gfx802", "gfx900", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1251"]].concat();
+    let kept =
+        [processors, &["gfx802", "gfx900", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1251"]].concat();
     lines.retain(|line| line.words[0] != "processor" || kept.contains(&&line.words[1][..]));
     lines
 }

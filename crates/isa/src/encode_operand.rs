@@ -135,7 +135,9 @@ impl Encoder<'_> {
         let is_high = register.half == Some(Half::High);
         self.halves_written |= 1 << u8::from(register.half.is_some());
         match register.half {
-            Some(_) if slot.half == 0 || self.target.halves == Halves::Plain && !is_short_compare => Err(Cause::TakesNoHalf),
+            Some(_) if slot.half == 0 || self.target.halves == Halves::Plain && !is_short_compare => {
+                Err(Cause::TakesNoHalf)
+            }
             _ if self.halves_written == 3 && self.target.halves != Halves::Either => Err(Cause::NeedsHalf),
             _ if slot.half_in_code && register.first > 127 => Err(Cause::HighRegister),
             _ if slot.half_in_code => Ok(u16::from(is_high) << 7),

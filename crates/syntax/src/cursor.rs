@@ -202,7 +202,8 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn digits(&mut self, radix: u8) -> Option<u64> {
         let (start, mut at, mut value, mut overflows) = (self.at, self.at, 0u64, false);
-        while let Some(digit) = self.text.get(at).map(|&byte| DIGITS[usize::from(byte)]).filter(|&digit| digit < radix) {
+        while let Some(digit) = self.text.get(at).map(|&byte| DIGITS[usize::from(byte)]).filter(|&digit| digit < radix)
+        {
             let wide = u128::from(value) * u128::from(radix) + u128::from(digit);
             (value, overflows, at) = (wide as u64, overflows | (wide >> 64 != 0), at + 1);
         }

@@ -3,8 +3,8 @@
 use crate::{Cursor, Error, Extent, Number, Scope, Value, exact, explain, is_name_start};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
-    Argument, Encoding, Feature, FormId, Instruction, Kind, Mnemonic, Modifier, ModifierArgument, Request, Rule, Table, Target,
-    Word, encode,
+    Argument, Encoding, Feature, FormId, Instruction, Kind, Mnemonic, Modifier, ModifierArgument, Request, Rule, Table,
+    Target, Word, encode,
 };
 use std::ops::{Range, RangeInclusive};
 
@@ -174,7 +174,10 @@ impl<'a, 't> Parser<'a, 't> {
                     self.cursor.at += 2;
                     self.second = Some(self.second_mnemonic()?);
                 }
-                b'[' if form.encoding == Encoding::Image && self.operands.len() == 1 && self.target.has(Feature::Gfx10) => {
+                b'[' if form.encoding == Encoding::Image
+                    && self.operands.len() == 1
+                    && self.target.has(Feature::Gfx10) =>
+                {
                     self.address_list()?;
                 }
                 _ => self.operand_or_modifier(byte)?,

@@ -26,8 +26,9 @@ impl Parser<'_, '_> {
             let name = self.cursor.name();
             let word = Word::find(name);
             // `scc` is also a cache policy, where no comma comes before it.
-            let is_policy =
-                name == b"scc" && !self.cursor.text[..start].trim_ascii_end().ends_with(b",") && self.operands.len() > 1;
+            let is_policy = name == b"scc"
+                && !self.cursor.text[..start].trim_ascii_end().ends_with(b",")
+                && self.operands.len() > 1;
             let register = word.filter(|_| !is_policy).map_or(Ok(None), |word| self.named_register(word, start))?;
             if let Some(register) = register {
                 register.into()

@@ -3,8 +3,8 @@
 use crate::symbolic::{self, print_format, print_swizzle};
 use crate::text::Text;
 use gfxasm_isa::{
-    Classes, Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence, Range,
-    Register, RegisterFile, Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
+    Classes, Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence,
+    Range, Register, RegisterFile, Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
 };
 
 const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
@@ -201,7 +201,9 @@ impl Printer<'_> {
         let as_inline = inline_code(processor, value_type, meant).or_else(|| inline_code(processor, value_type, value));
         let is_never_inline = slot.kind == Kind::Value && !slot.classes.meets(Classes::CONSTANT);
         let as_inline = as_inline.filter(|&code| !is_never_inline || code < code::HALF);
-        if let Some(code) = as_inline.filter(|_| (slot.role == Role::Immediate || is_never_inline) && self.forced.is_none()) {
+        if let Some(code) =
+            as_inline.filter(|_| (slot.role == Role::Immediate || is_never_inline) && self.forced.is_none())
+        {
             return self.constant(code, value_type);
         }
         // Without its wrapper, the number would be encoded another way.

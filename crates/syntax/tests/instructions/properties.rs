@@ -96,7 +96,8 @@ fn the_memo_gives_what_parsing_gives() {
     for name in ["gfx942", "gfx1100", "gfx1100,+wavefrontsize64"] {
         // The same lines for each target, so that a result kept for one would be wrong for the next.
         let (source, target) = (crate::target("gfx1100"), crate::target(name));
-        let lines: Vec<String> = source.processor.forms().filter_map(|form| cases::line(&source, form, true, &mut random)).collect();
+        let lines: Vec<String> =
+            source.processor.forms().filter_map(|form| cases::line(&source, form, true, &mut random)).collect();
         for line in (0..20_000).map(|_| &lines[random.usize(..lines.len())]) {
             let remembered = memo.parse(&target, &mut Cursor::new(line.as_bytes()), &mut NoSymbols);
             assert_eq!(remembered.map(|parsed| parsed.instruction), assemble(&target, line), "{name}: {line}");
