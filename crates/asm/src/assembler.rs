@@ -26,6 +26,8 @@ pub struct Assembler<'a> {
     pub target: Target,
     pub out: Assembly,
     pub map: SourceMap,
+    pub listing: Vec<u8>,
+    pub write_listing: &'a mut dyn FnMut(&[u8]),
 
     pub symbols: Symbols,
     /// How many labels each number has had.
@@ -67,7 +69,13 @@ pub struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(name: &str, main_text: &'a [u8], options: &'a Options, assumed: &'a Assumptions) -> Self {
+    pub fn new(
+        name: &str,
+        main_text: &'a [u8],
+        options: &'a Options,
+        assumed: &'a Assumptions,
+        write_listing: &'a mut dyn FnMut(&[u8]),
+    ) -> Self {
         let placeholder = || Target::new(Processor::all().next().expect("the description has processors"));
         let mut assembler = Self {
             options,
@@ -77,6 +85,8 @@ impl<'a> Assembler<'a> {
             target: assumed.target.unwrap_or_else(placeholder),
             out: Assembly { target: assumed.target, ..Assembly::default() },
             map: SourceMap { files: vec![SourceFile::new(name.into(), Arc::default())], ..SourceMap::default() },
+            listing: Vec::new(),
+            write_listing,
             symbols: Symbols::default(),
             numeric_labels: HashMap::default(),
             trees: Trees::default(),
@@ -326,7 +336,7 @@ impl<'a> Assembler<'a> {
         }
         if let Product::Listing { encodings } = self.options.product {
             let fixup = parsed.fixup.as_ref().map(|fixup| (fixup, cursor.text[fixup.span.clone()].trim_ascii()));
-            listing::write_instruction(&target, &parsed.instruction, fixup, encodings, &mut self.out.listing);
+            listing::write_instruction(&target, &parsed.instruction, fixup, encodings, &mut self.listing);
         }
         self.sections.current.data.extend_from_slice(bytes);
         if let Some(fixup) = &parsed.fixup {
@@ -365,14 +375,14 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub fn echo(&mut self, text: &[u8]) {
         if matches!(self.options.product, Product::Listing { .. }) {
-            self.out.listing.extend([b"\t", text.trim_ascii_end(), b"\n"].into_iter().flatten());
+            self.listing.extend([b"\t", text.trim_ascii_end(), b"\n"].into_iter().flatten());
         }
     }
 
     #[inline]
     fn echo_label(&mut self, name: &[u8]) {
         if matches!(self.options.product, Product::Listing { .. }) {
-            self.out.listing.extend(name.iter().chain(b":\n"));
+            self.listing.extend(name.iter().chain(b":\n"));
         }
     }
 }

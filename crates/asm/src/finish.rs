@@ -40,6 +40,8 @@ impl Table {
 
 impl Assembler<'_> {
     pub fn finish(mut self) -> Assembly {
+        self.finishing = true;
+        self.flush_listing();
         if self.assumed.target.is_none() && !self.stopped {
             self.report_missing_target();
         } else if !self.stopped && !matches!(self.options.product, Product::Listing { .. }) {

@@ -186,8 +186,18 @@ impl Assembler<'_> {
                 );
             }
             (Some(Anchor::External(id)), _) => {
-                if self.symbols[id].state == State::Undefined && !self.symbols[id].declared && table.first_use(id) {
-                    let error = self.undefined_error(id, span);
+                let is_wanted = self.options.product == Product::LinkerInput || self.options.source_map;
+                if is_wanted
+                    && self.symbols[id].state == State::Undefined
+                    && !self.symbols[id].declared
+                    && table.first_use(id)
+                {
+                    // Another input may well define it, and if not the linker looks for a similar name.
+                    let error = if self.options.source_map {
+                        self.undefined_error(id, span)
+                    } else {
+                        self.bare_undefined_error(id, span)
+                    };
                     let diagnostic = self.diagnostic_at(fixup.site.position, error);
                     self.out.undeclared.push((self.symbols.name(id).to_vec(), diagnostic));
                 }

@@ -26,7 +26,7 @@ mod symbols;
 pub use diagnostic::{Diagnostic, Origin, Place, Severity};
 pub use directives::names as directive_names;
 pub use map::{Call, CallKind, Definition, DefinitionKind, Emitted, Position, SourceFile, SourceMap};
-pub use passes::assemble;
+pub use passes::{assemble, assemble_and_list};
 
 use gfxasm_isa::Target;
 use gfxasm_object::{Object, Os};
@@ -69,9 +69,11 @@ pub enum Product {
     /// A relocatable object.
     #[default]
     Object,
+    /// An object that is to be linked at once, for which [`Assembly::undeclared`] is filled in.
+    LinkerInput,
     /// An object whose code needs no linker: a field that would is an error.
     BareCode,
-    /// Only [`Assembly::listing`].
+    /// Only the listing of [`assemble_and_list`].
     Listing {
         /// Follow each instruction with its bytes.
         encodings: bool,
@@ -101,11 +103,10 @@ pub struct Assembly {
     /// Errors and warnings: those found while reading, then those found after layout.
     pub diagnostics: Vec<Diagnostic>,
     /// For each symbol that is used but neither defined nor declared, the error to show if linking does not find it.
+    /// It is filled in for [`Product::LinkerInput`], and with a source map.
     pub undeclared: Vec<(Vec<u8>, Diagnostic)>,
     /// The output of `.print`.
     pub printed: Vec<u8>,
-    /// The statements after macro expansion, for [`Product::Listing`].
-    pub listing: Vec<u8>,
     /// The files that were included, each once.
     pub dependencies: Vec<PathBuf>,
     /// Where everything was written, if [`Options::source_map`] asks.

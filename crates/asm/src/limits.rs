@@ -9,13 +9,15 @@ pub const PARAMETERS: usize = 512;
 /// Bytes in a line after its macro's arguments are put in.
 pub const EXPANDED_LINE: usize = 1 << 20;
 /// Statements that macros, repeats and includes give. A long one counts once for each [`BYTES_PER_STATEMENT`].
-pub const STATEMENTS: u64 = 20_000_000;
+pub const STATEMENTS: u64 = 10_000_000;
 /// See [`STATEMENTS`].
 pub const BYTES_PER_STATEMENT: usize = 32;
 /// Bytes of section contents, symbols and waiting fields.
 pub const MEMORY: u64 = 384 << 20;
-/// Each byte of the main file adds this much to [`STATEMENTS`] and [`MEMORY`], so that no file is too long as such.
-pub const ALLOWANCE_PER_BYTE: u64 = 16;
+/// Each byte of the main file adds this much to [`STATEMENTS`], so that no file is too long as such.
+pub const STATEMENTS_PER_BYTE: u64 = 2;
+/// Each byte of the main file adds this much to [`MEMORY`].
+pub const MEMORY_PER_BYTE: u64 = 32;
 /// Bytes in a section that takes no room in the file.
 pub const RESERVED_BYTES: u64 = 1 << 40;
 /// Messages from within macros, repeats and includes.

@@ -1,6 +1,6 @@
 //! Instructions as llvm-mc lists them.
 
-use gfxasm_isa::{Instruction, Target};
+use gfxasm_isa::{Instruction, MAX_LENGTH, Target};
 use gfxasm_syntax::{Fixup, FixupKind, Names};
 
 /// Where llvm-mc starts a comment, not counting the leading tab.
@@ -31,13 +31,14 @@ pub fn write_instruction(
             Some((at, FixupKind::Literal64)) => (at..at + 8, "FK_PCRel_8"),
             None => (0..0, ""),
         };
-        for (at, &byte) in instruction.bytes().iter().enumerate() {
-            let digit = |value: u8| b"0123456789abcdef"[usize::from(value & 15)];
-            if open.contains(&at) {
-                out.extend_from_slice(b"A,");
-            } else {
-                out.extend_from_slice(&[b'0', b'x', digit(byte >> 4), digit(byte), b',']);
-            }
+        let first = out.len();
+        out.extend_from_slice([*b"0x00,"; MAX_LENGTH].as_flattened());
+        out.truncate(first + 5 * instruction.bytes().len());
+        for (text, &byte) in out[first..].as_chunks_mut::<5>().0.iter_mut().zip(instruction.bytes()) {
+            [text[2], text[3]] = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+        }
+        if fixup.is_some() {
+            out.splice(first + 5 * open.start..first + 5 * open.end, b"A,".repeat(open.len()));
         }
         out.pop();
         out.push(b']');

@@ -33,6 +33,11 @@ pub enum Guess {
 
 /// Assembles one source. `name` is what messages call it, and its folder is the last place where includes are sought.
 pub fn assemble(name: &str, text: &[u8], options: &Options) -> Assembly {
+    assemble_and_list(name, text, options, &mut |_| {})
+}
+
+/// Like [`assemble`]. For [`Product::Listing`], it gives the statements after macro expansion to `write`, in pieces.
+pub fn assemble_and_list(name: &str, text: &[u8], options: &Options, write: &mut dyn FnMut(&[u8])) -> Assembly {
     let failure = |message: String| Assembly { diagnostics: vec![Diagnostic::error(message)], ..Assembly::default() };
     if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
         return failure(format!("{name} is in UTF-16; save it as UTF-8"));
@@ -43,7 +48,7 @@ pub fn assemble(name: &str, text: &[u8], options: &Options) -> Assembly {
     };
     let mut assumptions = Assumptions { target, os: options.os.unwrap_or_default(), values: Vec::new() };
     for _ in 0..limits::PASSES {
-        let mut assembler = Assembler::new(name, text, options, &assumptions);
+        let mut assembler = Assembler::new(name, text, options, &assumptions, write);
         assembler.read_main_file();
         match assembler.better_assumptions() {
             Some(better) => assumptions = better,
@@ -96,11 +101,29 @@ impl Assembler<'_> {
         }
     }
 
+    /// Whether this pass is sure to be the last: llvm-mc's listing does not wait for layout either.
+    pub fn is_only_pass(&self) -> bool {
+        matches!(self.options.product, Product::Listing { .. })
+            && self.options.like_llvm
+            && self.assumed.target.is_some()
+    }
+
+    /// Hands over the listing so far, unless another pass might replace it.
+    pub fn flush_listing(&mut self) {
+        if self.finishing || self.is_only_pass() {
+            (self.write_listing)(&self.listing);
+            self.listing.clear();
+        }
+    }
+
     fn better_assumptions(&mut self) -> Option<Assumptions> {
         if self.restart.is_some() || self.stopped {
             return self.restart.take();
         }
         self.finishing = true;
+        if self.is_only_pass() {
+            return None;
+        }
         let mut found = Assumptions { target: self.assumed.target, os: self.assumed.os, values: Vec::new() };
         if let Some(target) = &mut found.target
             && self.options.wave_size_is_open()

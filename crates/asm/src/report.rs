@@ -21,6 +21,8 @@ impl Site {
 
 /// Each search for a similar name reads every name, so only the first errors get one.
 const SEARCHES: u32 = 25;
+/// What each line of a message's chain counts as, in statements.
+const MESSAGE_WORK: u64 = 20;
 /// How often memory is measured, in statements.
 const CHECK_INTERVAL: u64 = 1024;
 
@@ -90,6 +92,7 @@ impl Assembler<'_> {
 
     fn push(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
+        self.work += if diagnostic.chain.is_empty() { 0 } else { MESSAGE_WORK * diagnostic.chain.len() as u64 };
         self.nested_messages += usize::from(!diagnostic.chain.is_empty());
         if diagnostic.chain.is_empty() || self.nested_messages <= limits::NESTED_MESSAGES {
             self.out.diagnostics.push(diagnostic);
@@ -118,6 +121,7 @@ impl Assembler<'_> {
     #[cold]
     fn check_limits(&mut self, bytes: usize) -> Result<(), Error> {
         self.next_check = self.work + CHECK_INTERVAL;
+        self.flush_listing();
         if bytes > limits::EXPANDED_LINE && self.in_body() {
             return Err(self.fatal(0..bytes, format!("this line expands to more than {} bytes", limits::EXPANDED_LINE)));
         }
@@ -125,12 +129,12 @@ impl Assembler<'_> {
         self.ensure_memory(0, 0..bytes)
     }
 
-    fn allowance(&self) -> u64 {
-        self.main_text.len() as u64 * limits::ALLOWANCE_PER_BYTE
+    fn allowance(&self, per_byte: u64) -> u64 {
+        self.main_text.len() as u64 * per_byte
     }
 
     pub fn ensure_work(&mut self, more: u64, span: Range<usize>) -> Result<(), Error> {
-        if self.work.saturating_add(more) <= limits::STATEMENTS + self.allowance() {
+        if self.work.saturating_add(more) <= limits::STATEMENTS + self.allowance(limits::STATEMENTS_PER_BYTE) {
             return Ok(());
         }
         Err(self.fatal(span, format!("macros and repeats pass the limit of {} statements here", limits::STATEMENTS)))
@@ -145,8 +149,8 @@ impl Assembler<'_> {
             + 32 * self.fixups.len();
         let map =
             size_of_val(&*self.map.calls) + size_of_val(&*self.map.instructions) + 128 * self.map.definitions.len();
-        let used = tables + waiting + map + self.out.listing.len() + self.out.printed.len() + self.other_memory;
-        if (used as u64).saturating_add(more) <= limits::MEMORY + self.allowance() {
+        let used = tables + waiting + map + self.listing.len() + self.out.printed.len() + self.other_memory;
+        if (used as u64).saturating_add(more) <= limits::MEMORY + self.allowance(limits::MEMORY_PER_BYTE) {
             return Ok(());
         }
         Err(self.fatal(span, format!("the output passes the limit of {} MiB here", limits::MEMORY >> 20)))

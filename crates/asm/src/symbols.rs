@@ -113,13 +113,13 @@ impl Symbols {
             hasher.write(name);
         }
         let hash = hasher.finish() as u32;
-        let is_it = |&(own, id): &(u32, SymbolId)| {
-            own == hash
-                && self[id].ends == ends
-                && self[id].name_length as usize == name.len()
-                && (is_short || self.name(id) == name)
-        };
-        self.index.find(widen(hash), is_it).map(|&(_, id)| id).ok_or(hash)
+        for &(own, id) in self.index.iter_hash(widen(hash)) {
+            let is_like = |symbol: &Symbol| symbol.ends == ends && symbol.name_length as usize == name.len();
+            if own == hash && is_like(&self[id]) && (is_short || self.name(id) == name) {
+                return Ok(id);
+            }
+        }
+        Err(hash)
     }
 
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {

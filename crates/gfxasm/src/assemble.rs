@@ -179,7 +179,11 @@ impl Assembler {
             let error = Diagnostic::error("bare code and relocatable objects are made from one input each");
             return Run { diagnostics: vec![error], ..Run::default() };
         }
-        let product = if output == Output::Raw { Product::BareCode } else { Product::Object };
+        let product = match output {
+            Output::Raw => Product::BareCode,
+            Output::Relocatable => Product::Object,
+            Output::Loadable => Product::LinkerInput,
+        };
         let options = Options { product, ..self.options.clone() };
         let mut assemblies = map_in_parallel(inputs, |input| read_input(input, &options));
 

@@ -18,15 +18,20 @@ pub use object::elf as constants;
 
 /// The candidate that a misspelt name most likely meant.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST_COMPARED: usize = 200;
+    /// Mistakes that are further apart than this are not looked for, which keeps long mangled names cheap.
+    const LONGEST_COMPARED: usize = 16;
     let allowed = (name.len() / 4).clamp(1, 4);
-    let lower = name.to_ascii_lowercase();
-    let distance = |other: &str| strsim::osa_distance(&lower, &other.to_ascii_lowercase());
-    let close = |other: &&str| *other != name && other.len().abs_diff(name.len()) <= allowed;
-    let candidates = candidates.into_iter().filter(|_| name.len() <= LONGEST_COMPARED).filter(close);
-    candidates
-        .map(|other| (distance(other), other))
-        .filter(|&(steps, _)| steps <= allowed)
+    let distance = |other: &str| {
+        let same = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b);
+        let start = name.as_bytes().iter().zip(other.as_bytes()).take_while(same).count();
+        let (own, other) = (&name.as_bytes()[start..], &other.as_bytes()[start..]);
+        let end = own.iter().rev().zip(other.iter().rev()).take_while(same).count();
+        let middle = |text: &[u8]| String::from_utf8_lossy(&text[..text.len() - end]).to_ascii_lowercase();
+        (own.len() - end <= LONGEST_COMPARED).then(|| strsim::osa_distance(&middle(own), &middle(other)))
+    };
+    let close = candidates.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= allowed);
+    close
+        .filter_map(|other| Some((distance(other).filter(|&steps| steps <= allowed)?, other)))
         .min()
         .map(|(_, other)| other)
 }

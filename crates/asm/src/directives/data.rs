@@ -221,6 +221,9 @@ impl Assembler<'_> {
         let (section, here) = self.sections.here();
         let offset = self.offset_in(section, term, span.clone());
         let fill = self.pattern(cursor, 1)?.unwrap_or_default();
+        if self.is_only_pass() && offset < here as i64 {
+            return Ok(());
+        }
         let backwards = || Error::new(span.clone(), format!("cannot move back from offset {here} to {offset}"));
         let gap = u64::try_from(offset).ok().and_then(|offset| offset.checked_sub(here)).ok_or_else(backwards)?;
         self.emit_repeated(&fill[..1], gap, span)

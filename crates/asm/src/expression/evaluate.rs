@@ -224,13 +224,21 @@ impl Assembler<'_> {
     }
 
     #[cold]
-    pub fn undefined_error(&mut self, id: SymbolId, span: Range<usize>) -> Error {
+    pub fn bare_undefined_error(&self, id: SymbolId, span: Range<usize>) -> Error {
         let name = self.symbols.name(id);
         if let Some(end) = name.iter().position(|&byte| byte == 0) {
             return Error::new(span, format!("no label {} comes after this", show(&name[2..end])));
         }
         let when = if self.finishing { "" } else { " at this point, where its value is needed" };
-        let error = Error::new(span, format!("the symbol {} is not defined{when}", show(name)));
+        Error::new(span, format!("the symbol {} is not defined{when}", show(name)))
+    }
+
+    #[cold]
+    pub fn undefined_error(&mut self, id: SymbolId, span: Range<usize>) -> Error {
+        let (error, name) = (self.bare_undefined_error(id, span), self.symbols.name(id));
+        if name.contains(&0) {
+            return error;
+        }
         let name = String::from_utf8_lossy(name).into_owned();
         if let Some(register) = as_register(&name) {
             return error.with_help(format!("registers are in lower case: write {register}"));

@@ -155,8 +155,8 @@ impl Assembler<'_> {
 
     #[inline(always)]
     fn named(&mut self, name: &[u8], cursor: &mut Cursor<'_>, depth: u32) -> Result<Term, Error> {
-        if matches!(cursor.byte(0), b'(' | b' ')
-            && let Some(function) = Operator::function(name).filter(|_| cursor.peek() == b'(')
+        if { *cursor }.peek() == b'('
+            && let Some(function) = Operator::function(name)
         {
             return self.call(function, cursor, depth);
         }
@@ -255,7 +255,7 @@ impl Assembler<'_> {
         if depth >= limits::EXPRESSION_DEPTH {
             return self.rarer_primary(cursor, depth);
         }
-        cursor.at += 1;
+        cursor.expect(b'(')?;
         while terms.is_empty() || cursor.eat(b',') {
             terms.push(self.binary(cursor, 0, depth + 1)?);
         }

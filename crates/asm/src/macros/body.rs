@@ -17,6 +17,9 @@ pub struct Brackets {
 pub const MACRO: Brackets = Brackets { open: &[".macro"], close: &[".endm", ".endmacro"] };
 pub const REPEAT: Brackets = Brackets { open: &[".rept", ".rep", ".irp", ".irpc"], close: &[".endr"] };
 
+/// What storing a body counts as, in statements.
+const SETUP_WORK: u64 = 4;
+
 pub struct Body {
     pub file: u32,
     text: Vec<u8>,
@@ -47,8 +50,9 @@ impl Assembler<'_> {
         brackets: Brackets,
         span: Range<usize>,
     ) -> Result<Body, Error> {
-        let mut body = Body { file: self.position.file, text: Vec::new(), lines: Vec::new() };
-        let (mut scratch, mut depth) = (Vec::new(), 0);
+        let mut body = Body { file: self.position.file, text: Vec::with_capacity(256), lines: Vec::with_capacity(8) };
+        let (mut scratch, mut depth) = (Vec::with_capacity(128), 0);
+        self.work += SETUP_WORK;
         while let Some(statement) = reader.next(&mut scratch, false) {
             self.charge(statement.text.len())?;
             let mut cursor = Cursor::new(statement.text);
@@ -98,6 +102,10 @@ pub struct Template {
 }
 
 impl Template {
+    pub fn has_holes(&self) -> bool {
+        !self.holes.is_empty()
+    }
+
     /// With `alternate`, a parameter's name needs no backslash. Without `call_count`, `\@` is left for an inner macro.
     pub fn new(body: &Body, parameters: &[&[u8]], alternate: bool, call_count: bool) -> Self {
         let (mut holes, mut lines) = (Vec::new(), Vec::with_capacity(body.lines.len()));

@@ -1,6 +1,6 @@
 //! `.rept`, `.irp` and `.irpc`.
 
-use super::arguments::{Arguments, FIRST_PARAMETER};
+use super::arguments::FIRST_PARAMETER;
 use super::body::{Body, REPEAT, Replay, Template};
 use crate::assembler::{Assembler, Outcome, expect_end};
 use crate::reader::Reader;
@@ -67,12 +67,14 @@ impl Assembler<'_> {
         span: Range<usize>,
     ) -> Outcome {
         let template = Template::new(body, name.as_slice(), self.macros.alternate, name.is_some());
-        let (mut arguments, calls) = (Arguments::default(), self.macros.calls);
+        let (mut arguments, calls) = (self.macros.spare_arguments.pop().unwrap_or_default(), self.macros.calls);
         self.nested(CallKind::Repeat, None, body.file, span, |assembler| {
             let errors = assembler.errors;
             for (value, round) in values.zip(0..) {
-                arguments.reset(1);
-                arguments.set(FIRST_PARAMETER, value);
+                if template.has_holes() {
+                    arguments.reset(1);
+                    arguments.set(FIRST_PARAMETER, value);
+                }
                 if template.counts {
                     arguments.set_counters(calls, round);
                 }
@@ -84,6 +86,7 @@ impl Assembler<'_> {
                     break;
                 }
             }
+            assembler.macros.spare_arguments.push(arguments);
         })
     }
 }

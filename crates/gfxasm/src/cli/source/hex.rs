@@ -3,10 +3,12 @@
 use crate::Target;
 use crate::cli::{Failure, Outcome, report::Reporter};
 use gfxasm_asm::{Diagnostic, Place, Severity, listing};
-use gfxasm_isa::decode;
+use gfxasm_isa::{MAX_LENGTH, decode};
+use gfxasm_syntax::{Cursor, Number};
 use std::{io::Write, sync::Arc};
 
 const FLUSH_AT: usize = 1 << 16;
+const LONG_RUN: usize = 1 << 10;
 
 /// One run over a text of bytes.
 pub struct Disassembler<'a> {
@@ -24,6 +26,21 @@ pub struct Disassembler<'a> {
 struct Run {
     bytes: Vec<u8>,
     positions: Vec<usize>,
+}
+
+/// What follows a run.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    /// More of its bytes, so its last instruction may be incomplete.
+    Open,
+    OfGroup,
+    OfLooseBytes,
+}
+
+impl End {
+    fn of(in_group: bool) -> Self {
+        if in_group { Self::OfGroup } else { Self::OfLooseBytes }
+    }
 }
 
 /// How far lines have been counted, as messages come nearly in order.
@@ -47,29 +64,30 @@ impl Disassembler<'_> {
                 b',' | b' ' | b'\t' | b'\r' | b'\n' => {}
                 b'#' => at += memchr::memchr(b'\n', &text[at..]).unwrap_or(text.len() - at),
                 b'[' | b']' => {
-                    self.list(&mut run, in_group, &mut progress, &mut out, sink)?;
+                    self.list(&mut run, End::of(in_group), &mut progress, &mut out, sink)?;
                     if in_group == (byte == b'[') {
                         self.report(Severity::Error, "this bracket has no partner", start, &mut progress);
                     }
                     in_group = byte == b'[';
                 }
                 _ => {
-                    let rest = &text[start..];
-                    let length = || rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count().max(1);
-                    let token = &rest[..if self.bare_hex { rest.len().min(2) } else { length() }];
-                    at = start + token.len();
-                    if let Some(value) = byte_value(token, self.bare_hex) {
+                    let (value, length) = read_byte(&text[start..], self.bare_hex);
+                    at = start + length;
+                    if let Some(value) = value {
                         run.bytes.push(value);
                         run.positions.push(start);
+                        if run.bytes.len() >= LONG_RUN && !in_group {
+                            self.list(&mut run, End::Open, &mut progress, &mut out, sink)?;
+                        }
                     } else {
-                        self.list(&mut run, in_group, &mut progress, &mut out, sink)?;
+                        self.list(&mut run, End::of(in_group), &mut progress, &mut out, sink)?;
                         self.report(Severity::Error, "expected a byte, such as 0x7e", start, &mut progress);
                         at += memchr::memchr(b'\n', &text[at..]).unwrap_or(text.len() - at);
                     }
                 }
             }
         }
-        self.list(&mut run, in_group, &mut progress, &mut out, sink)?;
+        self.list(&mut run, End::of(in_group), &mut progress, &mut out, sink)?;
         if in_group {
             self.report(Severity::Error, "the last '[' has no partner", text.len(), &mut progress);
         }
@@ -80,13 +98,13 @@ impl Disassembler<'_> {
     fn list(
         &mut self,
         run: &mut Run,
-        in_group: bool,
+        end: End,
         progress: &mut Progress,
         out: &mut Vec<u8>,
         sink: &mut dyn Write,
     ) -> Outcome {
-        let mut at = 0;
-        while at < run.bytes.len() {
+        let (mut at, in_group) = (0, end == End::OfGroup);
+        while at + if end == End::Open { MAX_LENGTH } else { 0 } < run.bytes.len() {
             if let Ok(instruction) = decode(&self.target, &run.bytes[at..])
                 && !instruction.sets_reserved_bits()
             {
@@ -102,8 +120,9 @@ impl Disassembler<'_> {
                 out.clear();
             }
         }
-        run.bytes.clear();
-        run.positions.clear();
+        let done = at.min(run.bytes.len());
+        run.bytes.drain(..done);
+        run.positions.drain(..done);
         Ok(())
     }
 
@@ -123,16 +142,16 @@ impl Disassembler<'_> {
     }
 }
 
-#[inline]
-fn byte_value(token: &[u8], bare_hex: bool) -> Option<u8> {
-    let (radix, digits) = match token {
-        _ if bare_hex => (16, token),
-        [b'0', b'x' | b'X', digits @ ..] => (16, digits),
-        [b'0', b'b' | b'B', digits @ ..] => (2, digits),
-        [b'0', ..] => (8, token),
-        _ => (10, token),
-    };
-    let next =
-        |value: u8, &digit: &u8| value.checked_mul(radix)?.checked_add((digit as char).to_digit(radix.into())? as u8);
-    digits.iter().try_fold(0, next).filter(|_| !digits.is_empty())
+/// The value of the token that starts a text, if it is a byte, and its length.
+#[inline(always)]
+fn read_byte(text: &[u8], bare_hex: bool) -> (Option<u8>, usize) {
+    if bare_hex {
+        return (
+            text.get(..2).and_then(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok()),
+            text.len().min(2),
+        );
+    }
+    let mut cursor = Cursor::new(text);
+    let value = if let Ok(Some(Number::Integer(value))) = cursor.number() { u8::try_from(value).ok() } else { None };
+    (value, cursor.at.max(1))
 }

@@ -118,10 +118,15 @@ impl Request {
                 .run(&mut output)?;
             return output.finish();
         }
-        let assembly = gfxasm_asm::assemble(&name, &text, &options);
+        let mut written = Ok(());
+        let assembly = gfxasm_asm::assemble_and_list(&name, &text, &options, &mut |piece| {
+            if written.is_ok() {
+                written = output.write_all(piece);
+            }
+        });
         assembly.diagnostics.iter().for_each(|diagnostic| reporter.emit(diagnostic));
+        written?;
         io::stdout().write_all(&assembly.printed)?;
-        output.write_all(&assembly.listing)?;
         if assembly.has_errors() { Err(Failure::Reported) } else { output.finish() }
     }
 }
