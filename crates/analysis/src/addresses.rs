@@ -22,6 +22,8 @@ pub(crate) enum Destination {
 pub(crate) struct Addresses {
     /// For each instruction that jumps or calls through registers whose value is known.
     known: HashMap<u32, Destination>,
+    /// For each that does so through a computed address, its place in `computed`.
+    sources: HashMap<u32, usize>,
     /// Each step of each address that is computed from `s_getpc`.
     pub computed: Vec<Reference>,
 }
@@ -34,8 +36,8 @@ enum Held {
     Number(i64),
     /// The low word of `computed[index]`.
     Address(usize),
-    /// Loaded from an address that the linker supplies.
-    Linked,
+    /// Loaded from `computed[index]`, as a symbol's address is from the table that a linker makes.
+    Linked(usize),
 }
 
 impl Addresses {
@@ -69,10 +71,13 @@ impl Addresses {
                     Some(Held::Address(at)) => {
                         found.computed[at].target.map_or(Destination::Linked, Destination::Offset)
                     }
-                    Some(Held::Linked) => Destination::Linked,
+                    Some(Held::Linked(_)) => Destination::Linked,
                     _ => Destination::Registers(code.find(op, how::SOURCE).unwrap_or_default()),
                 };
                 found.known.insert(index as u32, destination);
+                if let Some(Held::Address(at) | Held::Linked(at)) = source {
+                    found.sources.insert(index as u32, at);
+                }
             }
             let value =
                 if op.is(SALU | SMEM) { found.evaluate(target, function, code, op, &held) } else { Held::Unknown };
@@ -108,7 +113,12 @@ impl Addresses {
             }
             _ if op.is(SMEM) => {
                 let table = code.find(op, how::SOURCE).map(read);
-                return if matches!(table, Some(Held::Address(_))) { Held::Linked } else { Held::Unknown };
+                // An entry chosen by a register belongs to a jump table.
+                let is_fixed = code.uses(op).iter().filter(|used| used.is(how::SOURCE)).count() == 1;
+                return match table {
+                    Some(Held::Address(at)) if is_fixed => Held::Linked(at),
+                    _ => Held::Unknown,
+                };
             }
             _ => return Held::Unknown,
         };
@@ -135,6 +145,17 @@ impl Addresses {
         let target = from.target.filter(|_| !linked).map(|target| target.wrapping_add(step));
         self.computed.push(Reference { first: from.first, last: op.offset, target });
         Held::Address(self.computed.len() - 1)
+    }
+
+    /// The instructions that hold the target of the branch, call or jump at `index`.
+    pub fn reference(&self, function: &Function<'_>, code: &Code, index: u32) -> Option<Reference> {
+        let op = &code.ops[index as usize];
+        let target =
+            if let Destination::Offset(offset) = self.destination(function, code, index) { Some(offset) } else { None };
+        match op.is(BRANCH) {
+            true => Some(Reference { first: op.offset, last: op.offset, target }),
+            false => self.sources.get(&index).map(|&at| Reference { target, ..self.computed[at] }),
+        }
     }
 
     /// Where the branch, call or jump at `index` goes.

@@ -110,6 +110,8 @@ classes! {
     /// `s_sethalt` and `s_setprio`.
     SETS_STATE
     SET_VGPR_MSB
+    /// `s_alloc_vgpr`.
+    ALLOCATES
     RFE
     DENORM_MODE
     CLAUSE

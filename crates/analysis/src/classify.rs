@@ -78,6 +78,7 @@ const BY_NAME: &[(&[&str], Class)] = &[
     (&["s_setvskip"], SETS_VSKIP),
     (&["s_sethalt", "s_setprio"], SETS_STATE),
     (&["s_set_vgpr_msb"], SET_VGPR_MSB),
+    (&["s_alloc_vgpr"], ALLOCATES),
     (&["s_denorm_mode"], DENORM_MODE),
     (&["s_clause"], CLAUSE),
     (&["s_inst_prefetch"], PREFETCH),

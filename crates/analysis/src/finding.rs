@@ -122,9 +122,11 @@ pub struct Finding {
     pub cure: Option<Cure>,
 }
 
-/// Instructions to add beside the one at [`Finding::offset`].
+/// Instructions to add.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cure {
+    /// The instruction that they go beside.
+    pub offset: u32,
     /// They go after it, not before it.
     pub after: bool,
     /// The instructions.
@@ -141,7 +143,7 @@ impl Finding {
     }
 
     pub(crate) fn cured_by(self, insertion: Insertion) -> Self {
-        Self { cure: Some(Cure { after: false, insertion }), ..self }
+        Self { cure: Some(Cure { offset: self.offset, after: false, insertion }), ..self }
     }
 }
 

@@ -32,7 +32,7 @@ pub use resources::{Allocation, METADATA, VECTOR_OVERRUN};
 
 use code::Code;
 use gfxasm_isa::Target;
-use graph::Graph;
+use graph::{Exit, Graph};
 use std::ops::Range;
 
 /// Every rule.
@@ -60,7 +60,7 @@ pub struct Function<'a> {
     pub entry: Entry,
     /// The offsets of the fields that a linker has yet to fill, in order.
     pub relocations: &'a [u32],
-    /// What its descriptor gives it.
+    /// What its descriptor, or that of a kernel that calls it, gives it.
     pub allocation: Option<Allocation>,
 }
 
@@ -169,14 +169,17 @@ impl Analyser {
     /// The distances that inserting an instruction must keep right.
     pub fn references(&mut self, function: &Function<'_>) -> Vec<Reference> {
         let graph = self.load(function);
-        let branches =
-            self.code.ops.iter().filter(|op| op.is(class::BRANCH) && !function.is_relocated(op.offset..op.end()));
-        let branches = branches.map(|op| Reference {
-            first: op.offset,
-            last: op.offset,
-            target: Some(addresses::branch_target(op)),
-        });
-        branches.chain(graph.addresses.computed.iter().copied()).collect()
+        let indexes = (0..self.code.ops.len()).filter(|&index| self.code.ops[index].is(class::BRANCH));
+        let branches = indexes.filter_map(|index| graph.addresses.reference(function, &self.code, index as u32));
+        branches.filter(|branch| branch.target.is_some()).chain(graph.addresses.computed.iter().copied()).collect()
+    }
+
+    /// Where its reachable calls of other functions lead.
+    pub fn calls(&mut self, function: &Function<'_>) -> Vec<Reference> {
+        let graph = self.load(function);
+        let calls =
+            graph.blocks.iter().filter(|block| block.reachable && matches!(block.exit, Exit::Call | Exit::TailCall));
+        calls.filter_map(|block| graph.addresses.reference(function, &self.code, block.ops.end as u32 - 1)).collect()
     }
 
     fn load(&mut self, function: &Function<'_>) -> Graph {

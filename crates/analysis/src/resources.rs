@@ -99,7 +99,12 @@ fn reachable<'a>(context: &Context<'a>) -> impl Iterator<Item = &'a Op> {
 }
 
 pub(crate) fn check_registers(context: &Context<'_>, findings: &mut Vec<Finding>) {
-    let Some(allocation) = context.function.allocation else { return };
+    // A kernel that allocates VGPRs as it runs is not bound by its descriptor.
+    let Some(allocation) = context.function.allocation.filter(|_| context.code.classes & ALLOCATES == 0) else {
+        return;
+    };
+    let descriptor =
+        if context.function.entry == Entry::Kernel { "the descriptor" } else { "a kernel that calls this function" };
     // Before gfx10 the last few scalar codes are flat_scratch and xnack_mask.
     let last_sgpr = if context.target.has(Feature::Gfx8) && !context.target.has(Feature::Gfx10) { 102 } else { 104 };
     let mut highest = [Highest::default(); 3];
@@ -129,7 +134,7 @@ pub(crate) fn check_registers(context: &Context<'_>, findings: &mut Vec<Finding>
                 &VECTOR_OVERRUN,
                 Severity::Error,
                 used,
-                format!("needs {needed} vector registers{counting}, and the descriptor allocates {total}"),
+                format!("needs {needed} vector registers{counting}, and {descriptor} allocates {total}"),
             );
         } else if used.span.bank() == bank::VGPR && allocation.accumulator_offset.is_some() && needed > first_agpr {
             report(
@@ -152,7 +157,7 @@ pub(crate) fn check_registers(context: &Context<'_>, findings: &mut Vec<Finding>
             &SCALAR_OVERRUN,
             Severity::Error,
             sgprs,
-            format!("needs {} SGPRs, and the descriptor allocates {total}", sgprs.count),
+            format!("needs {} SGPRs, and {descriptor} allocates {total}", sgprs.count),
         );
     } else if let Some(declared) = allocation.declared_scalar_registers.filter(|&declared| sgprs.count > declared) {
         report(

@@ -102,7 +102,7 @@ impl Pass for Hazards<'_> {
             self.step(index as u32, hands_over && index + 1 == block.ops.end, state, found);
         }
         if block.calls_out() || block.successors().next().is_none() {
-            self.report_lingering(state, found);
+            self.report_lingering(block, state, found);
             state.window.clear();
             state.armed = if self.table.arming == Arming::Pairs { u128::MAX } else { 0 };
         }
@@ -385,13 +385,23 @@ impl Hazards<'_> {
             Severity::Warning
         };
         let (first, second) = (pending.op, Some(index));
-        let violation =
-            Violation { hazard, severity, first, span: pending.span, second, shared, need, there, already_added: 0 };
+        let violation = Violation {
+            hazard,
+            severity,
+            first,
+            span: pending.span,
+            second,
+            exit: None,
+            shared,
+            need,
+            there,
+            already_added: 0,
+        };
         (!self.context.allows(self.code.ops[index as usize].offset, &hazard.rule)).then_some(violation)
     }
 
     /// Where control leaves, reports the last write of each lingering rule that nothing has settled.
-    fn report_lingering(&self, state: &State, found: &mut Vec<Violation>) {
+    fn report_lingering(&self, block: &Block, state: &State, found: &mut Vec<Violation>) {
         for bit in bits(self.table.lingering.into()) {
             let hazard = self.table.hazards[bit];
             let open = state.window.iter().filter(|pending| pending.rules >> bit & 1 != 0 && !pending.warned);
@@ -401,6 +411,8 @@ impl Hazards<'_> {
                 first: pending.op,
                 span: pending.span,
                 second: None,
+                // One wait there serves every path, which may each have another write.
+                exit: (!block.ops.contains(&(pending.op as usize))).then_some(block.ops.end as u32 - 1),
                 shared: Use::new(pending.span, 0),
                 need: Need::default(),
                 there: 0,

@@ -83,7 +83,7 @@ fn finding(rule: &'static Rule, op: &Op) -> Finding {
 }
 
 fn cured_after(finding: Finding, insertion: Insertion) -> Finding {
-    Finding { cure: Some(Cure { after: true, insertion }), ..finding }
+    Finding { cure: Some(Cure { offset: finding.offset, after: true, insertion }), ..finding }
 }
 
 pub(super) fn check(context: &Context<'_>, demands: &mut [u8], findings: &mut Vec<Finding>) {

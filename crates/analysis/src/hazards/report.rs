@@ -27,6 +27,8 @@ pub(super) struct Violation {
     pub span: Span,
     /// Absent for a lingering rule.
     pub second: Option<u32>,
+    /// For a lingering rule, the instruction that leaves the function, unless the first is in its block.
+    pub exit: Option<u32>,
     pub shared: Use,
     pub need: Need,
     pub there: u8,
@@ -142,7 +144,11 @@ pub(super) fn violations(context: &Context<'_>, violations: Vec<Violation>, find
         let at = offset(violation.second.unwrap_or(violation.first));
         findings.push(Finding {
             cause: violation.second.map(|_| offset(violation.first)),
-            cure: Some(Cure { after: violation.second.is_none(), insertion: violation.insertion(context) }),
+            cure: Some(Cure {
+                offset: violation.exit.map_or(at, offset),
+                after: violation.second.or(violation.exit).is_none(),
+                insertion: violation.insertion(context),
+            }),
             ..Finding::new(
                 &violation.hazard.rule,
                 violation.severity,

@@ -61,6 +61,8 @@ fn statement_start(line: &[u8]) -> usize {
         };
         at = match memmem::find(rest, b"*/") {
             Some(close) if rest.starts_with(b"/*") => at + close + 2,
+            // A listing counts an address from this label, so nothing may come between it and its `s_getpc`.
+            _ if rest.starts_with(b".L_pc_") => return at,
             _ if name > 0 && line.get(blanks(at + name)) == Some(&b':') => blanks(at + name) + 1,
             _ => return at,
         };

@@ -12,7 +12,7 @@ use gfxasm_listing::Lister;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A cure can uncover another finding, but real code settles in three or four rounds.
-const MOST_ROUNDS: usize = 12;
+const MOST_ROUNDS: usize = 24;
 
 /// The result of [`fix_source`] or [`fix_object`].
 #[derive(Clone, Debug)]
@@ -50,7 +50,7 @@ struct Survey {
 pub fn fix_source(name: &str, text: &[u8], options: &Options, allowed: &[&str]) -> Result<Fixed, Vec<Diagnostic>> {
     let checks = Checks { needless: false, allowed };
     let (bytes, inserted, assembly) = cure(name, text, options, checks, None)?;
-    Ok(Fixed { bytes, inserted, left: check_assembly(&assembly, checks).map_err(|error| vec![*error])? })
+    Ok(Fixed { bytes, inserted, left: explained(check_assembly(&assembly, checks).map_err(|error| vec![*error])?) })
 }
 
 /// The text with only what one of its lines lacks, under the same conditions: its waits, or else its nops.
@@ -69,7 +69,8 @@ pub fn fix_object(bytes: &[u8], target: Target, allowed: &[&str]) -> Result<Fixe
     let checks = Checks { needless: false, allowed };
     let refuse = |error: &dyn std::fmt::Display| vec![Diagnostic::error(error.to_string())];
     let object = CodeObject::parse(bytes).map_err(|error| refuse(&error))?;
-    let unchanged = Fixed { bytes: bytes.to_vec(), inserted: 0, left: check_object(&object, target, checks) };
+    let unchanged =
+        Fixed { bytes: bytes.to_vec(), inserted: 0, left: explained(check_object(&object, target, checks)) };
     if unchanged.left.findings.iter().all(|finding| finding.cure.is_empty()) {
         return Ok(unchanged);
     }
@@ -84,7 +85,7 @@ pub fn fix_object(bytes: &[u8], target: Target, allowed: &[&str]) -> Result<Fixe
     let output = if object.header.linked { Output::Loadable } else { Output::Relocatable };
     let bytes = Assembler::default().assemble(listing, output).map_err(|errors| errors.diagnostics)?.bytes;
     let left = check_object(&CodeObject::parse(&bytes).map_err(|error| refuse(&error))?, target, checks);
-    Ok(Fixed { bytes, inserted, left })
+    Ok(Fixed { bytes, inserted, left: explained(left) })
 }
 
 /// The cured text, the number of its new lines, and what it assembles to.
@@ -105,10 +106,10 @@ fn cure(
         }
         let (new_text, added) = edit::insert(&text, &before.additions);
         let new_assembly = source::assemble(name, &new_text, options)?;
-        let after = survey(&new_assembly, checks, &closed.iter().map(|&gap| moved(gap, &added)).collect(), only_line)?;
+        let after = survey(&new_assembly, checks, &moved(&closed, &added), only_line)?;
         let harmful = harmful_gaps(&before, &after, &new_assembly, &added);
         if harmful.is_empty() {
-            closed = closed.iter().map(|&gap| moved(gap, &added)).collect();
+            closed = moved(&closed, &added);
             (text, assembly, before, inserted) = (new_text, new_assembly, after, inserted + added.len());
         } else {
             closed.extend(harmful);
@@ -118,9 +119,20 @@ fn cure(
     Ok((text, inserted, assembly))
 }
 
-/// Where a gap is once lines have been added.
-fn moved((line, after): Gap, added: &BTreeMap<u32, Gap>) -> Gap {
-    (line + added.values().take_while(|&&gap| gap <= (line, false)).count() as u32, after)
+/// Where gaps are once lines have been added.
+fn moved(gaps: &BTreeSet<Gap>, added: &BTreeMap<u32, Gap>) -> BTreeSet<Gap> {
+    let filled: Vec<Gap> = added.values().copied().collect();
+    gaps.iter()
+        .map(|&(line, after)| (line + filled.partition_point(|&gap| gap <= (line, false)) as u32, after))
+        .collect()
+}
+
+/// Says why the findings that have a cure still stand.
+fn explained(mut left: Report) -> Report {
+    for help in left.findings.iter_mut().filter_map(|finding| finding.diagnostic.help.as_mut()) {
+        *help += "; fix does not change included files or data, nor move what a written offset counts on";
+    }
+    left
 }
 
 fn survey(
@@ -139,7 +151,7 @@ fn survey(
         for (unit, (findings, references)) in units.iter().zip(found) {
             let index = |offset: i64| source.index_at(unit.location(offset));
             for (finding, cure) in findings.iter().filter_map(|finding| Some((finding, finding.cure.as_ref()?))) {
-                let gap = index(finding.offset.into()).and_then(|index| gap(source, index, cure.after));
+                let gap = index(cure.offset.into()).and_then(|index| gap(source, index, cure.after));
                 if let Some(gap) = gap.filter(|gap| !closed.contains(gap) && only_line.is_none_or(|line| line == gap.0))
                 {
                     cures[usize::from(finding.rule.kind != Kind::Wait)].entry(gap).or_default().merge(&cure.insertion);

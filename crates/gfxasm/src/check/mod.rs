@@ -11,6 +11,7 @@
 //! assert_eq!(fixed.bytes, b"v_rcp_f32 v0, v1\ns_nop 0\nv_mul_f32 v2, v0, v0\n");
 //! ```
 
+mod callees;
 mod edit;
 mod fix;
 mod flow;
@@ -220,7 +221,10 @@ fn describe(unit: &Unit<'_>, source: Option<&Source<'_>>, found: analysis::Findi
         analysis::Severity::Note => Severity::Note,
     };
     let cure = found.cure.as_ref().map(|cure| cure.insertion.lines(&unit.target)).unwrap_or_default();
-    let side = if found.cure.as_ref().is_some_and(|cure| cure.after) { "after" } else { "before" };
+    let side = match &found.cure {
+        Some(cure) if cure.after || cure.offset != found.offset => "after",
+        _ => "before",
+    };
     let help = (!cure.is_empty()).then(|| format!("insert `{}` {side} it", cure.join("`, `")));
     let mut diagnostic = Diagnostic { help, ..Diagnostic::new(severity, found.message) };
     let cause_line =

@@ -21,6 +21,8 @@ pub(super) struct Unit<'a> {
     pub code: &'a [u8],
     pub entry: Entry,
     relocations: Vec<u32>,
+    /// For each of those, where its symbol is.
+    symbols: Vec<Option<Location>>,
     pub allocation: Option<Allocation>,
     /// Between its descriptor and its metadata.
     pub disagreements: Vec<Finding>,
@@ -38,6 +40,7 @@ impl<'a> Unit<'a> {
             code,
             entry,
             relocations: Vec::new(),
+            symbols: Vec::new(),
             allocation: None,
             disagreements: Vec::new(),
         }
@@ -49,6 +52,12 @@ impl<'a> Unit<'a> {
 
     pub fn location(&self, offset: impl Into<i64>) -> Location {
         Location { offset: self.start.offset.wrapping_add_signed(offset.into()), ..self.start }
+    }
+
+    /// Where the first symbol is that a linker fills in for the instructions at these offsets.
+    pub fn symbol_used(&self, offsets: std::ops::RangeInclusive<u32>) -> Option<Location> {
+        let index = self.relocations.partition_point(|at| at < offsets.start());
+        self.relocations.get(index).filter(|&&at| at < offsets.end() + 8).and_then(|_| self.symbols[index])
     }
 
     /// The instruction at `offset`, with a name for its branch target.
@@ -85,6 +94,8 @@ pub(super) fn units<'a>(object: &CodeObject<'a>, target: Target) -> Vec<Unit<'a>
         let fields = object.relocations_from(start).iter().map(|relocation| relocation.at.offset - start.offset);
         unit.relocations =
             fields.take_while(|&offset| offset < unit.code.len() as u64).map(|offset| offset as u32).collect();
+        let relocations = object.relocations_from(start).iter().take(unit.relocations.len());
+        unit.symbols = relocations.map(|relocation| object.symbols[relocation.symbol].location()).collect();
         (unit.name, unit.start, unit.address) = (function.name, start, section.address.wrapping_add(start.offset));
         if let Some(kernel) = function.kernel.map(|index| &kernels[index]) {
             let (descriptor, record) = (descriptor(kernel), records.get(kernel.name).copied());
@@ -100,6 +111,7 @@ pub(super) fn units<'a>(object: &CodeObject<'a>, target: Target) -> Vec<Unit<'a>
         }
         units.push(unit);
     }
+    super::callees::share_allocations(&mut units);
     units
 }
 

@@ -18,6 +18,17 @@ fn registers_must_fit_the_descriptor() {
 }
 
 #[test]
+fn a_function_must_fit_the_kernel_that_calls_it() {
+    let function = ".type f, @function\nf: s_waitcnt 0\nv_mov_b32 v16, 0\ns_setpc_b64 s[30:31]";
+    let descriptor = SHARED.replace("sgpr 8", "sgpr 32");
+    let with = |call| check("gfx942", &kernel(&format!("{call}\ns_endpgm\n{function}"), &descriptor));
+    assert_eq!(with("s_call_b64 s[30:31], f"), ["vector-registers@6"]);
+    let linked = ".globl f\ns_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@rel32@lo+4\ns_addc_u32 s5, s5, f@rel32@hi+12\ns_swappc_b64 s[30:31], s[4:5]";
+    assert_eq!(with(linked), ["vector-registers@10"]);
+    assert_eq!(with("s_nop 0"), [""; 0]);
+}
+
+#[test]
 fn a_kernel_must_end_on_every_path() {
     assert_eq!(
         check("gfx942", &kernel("s_cbranch_scc1 out\ns_endpgm\nout: v_mov_b32 v0, 0\n.p2align 6", SHARED)),
