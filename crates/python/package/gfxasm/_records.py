@@ -6,7 +6,7 @@ from typing import Literal
 
 from gfxasm import _native
 
-Severity = Literal["error", "warning", "note"]
+_Severity = Literal["error", "warning", "note"]
 
 # How many diagnostics an exception's text shows.
 _SHOWN = 20
@@ -39,7 +39,7 @@ class Origin:
 class Diagnostic:
     """An error, warning or note."""
 
-    severity: Severity
+    severity: _Severity
     message: str
     place: Place | None
     help: str | None
@@ -93,7 +93,7 @@ class Finding:
     """The instructions to insert."""
 
     @property
-    def severity(self) -> Severity:
+    def severity(self) -> _Severity:
         """How sure and how bad it is."""
         return self.diagnostic.severity
 
