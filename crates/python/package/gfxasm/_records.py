@@ -6,8 +6,6 @@ from typing import Literal
 
 from gfxasm import _native
 
-_Severity = Literal["error", "warning", "note"]
-
 # How many diagnostics an exception's text shows.
 _SHOWN = 20
 
@@ -39,7 +37,7 @@ class Origin:
 class Diagnostic:
     """An error, warning or note."""
 
-    severity: _Severity
+    severity: Literal["error", "warning", "note"]
     message: str
     place: Place | None
     help: str | None
@@ -93,7 +91,7 @@ class Finding:
     """The instructions to insert."""
 
     @property
-    def severity(self) -> _Severity:
+    def severity(self) -> Literal["error", "warning", "note"]:
         """How sure and how bad it is."""
         return self.diagnostic.severity
 
