@@ -45,7 +45,7 @@ impl Addresses {
     /// register that two paths set differently is caught by `is_label`.
     pub fn find(target: &Target, function: &Function<'_>, code: &Code) -> Self {
         let mut found = Self::default();
-        if code.classes & GET_PC == 0 {
+        if code.classes & (GET_PC | ADD_PC) == 0 {
             return found;
         }
         let mut is_label = vec![false; code.ops.len()];
@@ -65,7 +65,16 @@ impl Addresses {
             if is_label[index] {
                 (0..128).filter(|&at| steps[at] != writers[at]).for_each(|at| held[at] = Held::Unknown);
             }
-            let source = code.find(op, how::SOURCE).and_then(|span| held.get(usize::from(span.first)).copied());
+            let mut source = code.find(op, how::SOURCE).and_then(|span| held.get(usize::from(span.first)).copied());
+            if op.is(ADD_PC) {
+                source = None;
+                if let Some(Held::Number(distance)) = operands(target, function, op, &held).next() {
+                    let target =
+                        (!function.is_relocated(op.offset..op.end())).then(|| distance.wrapping_add(op.end().into()));
+                    source = Some(Held::Address(found.computed.len()));
+                    found.computed.push(Reference { first: op.offset, last: op.offset, target });
+                }
+            }
             if op.is(JUMP | CALL) {
                 let destination = match source {
                     Some(Held::Address(at)) => {
@@ -122,14 +131,7 @@ impl Addresses {
             }
             _ => return Held::Unknown,
         };
-        let instruction = gfxasm_isa::decode(target, &function.code[op.offset as usize..]);
-        let mut terms =
-            instruction.iter().flat_map(|instruction| instruction.operands()).skip(1).map(|term| match term {
-                Operand::Register(register) => read(Span::of(register)),
-                Operand::Literal(value) if op.length > 8 => Held::Number(value as i64),
-                Operand::Literal(value) | Operand::Constant(value) => Held::Number((value as i32).into()),
-                _ => Held::Unknown,
-            });
+        let mut terms = operands(target, function, op, held).skip(1);
         match (terms.next().unwrap_or_default(), terms.next()) {
             (Held::Number(_), None | Some(Held::Number(_))) if linked => Held::Unknown,
             (copied, None) => copied,
@@ -170,6 +172,23 @@ impl Addresses {
             Destination::Offset(branch_target(op))
         }
     }
+}
+
+/// What each operand of a scalar instruction holds.
+fn operands(
+    target: &Target,
+    function: &Function<'_>,
+    op: &Op,
+    held: &[Held; 128],
+) -> impl Iterator<Item = Held> + use<> {
+    let instruction = gfxasm_isa::decode(target, &function.code[op.offset as usize..]);
+    let values = instruction.iter().flat_map(|instruction| instruction.operands()).map(|operand| match operand {
+        Operand::Register(register) => held.get(usize::from(register.code())).copied().unwrap_or_default(),
+        Operand::Literal(value) if op.length > 8 => Held::Number(value as i64),
+        Operand::Literal(value) | Operand::Constant(value) => Held::Number((value as i32).into()),
+        _ => Held::Unknown,
+    });
+    values.collect::<Vec<_>>().into_iter()
 }
 
 pub(crate) fn branch_target(op: &Op) -> i64 {

@@ -37,6 +37,8 @@ classes! {
     CODE_END
     TRAP
     GET_PC
+    /// `s_add_pc_i64`, the long branch of gfx1250.
+    ADD_PC
     /// Passes control in a way that is not followed, such as `s_cbranch_g_fork`.
     FORK
 

@@ -66,7 +66,8 @@ const BY_FLAG: &[(Flag, Class)] = &[
 /// The classes of the mnemonics that start in one of these ways.
 const BY_NAME: &[(&[&str], Class)] = &[
     (&["s_setpc_b64", "s_set_pc_i64"], JUMP),
-    (&["s_cbranch_i_fork", "s_cbranch_g_fork", "s_cbranch_join", "s_add_pc_i64"], FORK),
+    (&["s_cbranch_i_fork", "s_cbranch_g_fork", "s_cbranch_join"], FORK),
+    (&["s_add_pc_i64"], JUMP | ADD_PC),
     (&["s_cbranch_vcc"], BRANCHES_ON_VCCZ),
     (&["s_getpc_b64", "s_get_pc_i64"], GET_PC),
     (&["s_code_end"], CODE_END),

@@ -95,7 +95,7 @@ pub(super) fn check(context: &Context<'_>, demands: &mut [u8], findings: &mut Ve
     if applies(&BRANCH_OFFSET, ANY) {
         gfx10(&context.code.ops, findings);
     }
-    if applies(&EXPORT_PRIORITY, EXPORT) && context.target.processor.version().stepping <= 1 {
+    if applies(&EXPORT_PRIORITY, EXPORT) {
         export_priority(&context.code.ops, findings);
     }
     if applies(&MODE_WRITE, SETREG | GETREG | ASYNC_BARRIER) {
@@ -150,7 +150,16 @@ fn gfx10(ops: &[Op], findings: &mut Vec<Finding>) {
 fn export_priority(ops: &[Op], findings: &mut Vec<Finding>) {
     for (index, op) in ops.iter().enumerate().filter(|(_, op)| op.is(EXPORT)) {
         let next = ops.get(index + 1);
-        if next.is_some_and(|next| next.is(EXPORT) || next.mnemonic == "s_setprio" && next.value == 0) {
+        if next.is_some_and(|next| next.is(EXPORT)) {
+            continue;
+        }
+        if next.is_some_and(|next| next.mnemonic == "s_setprio" && next.value == 0) {
+            let pause = ops[index + 2..].iter().take_while(|op| op.is(NOP | WAITCNT));
+            let states = pause.clone().filter(|op| op.is(NOP)).fold(0u8, |sum, op| sum.saturating_add(op.states));
+            let last = pause.last().unwrap_or(&ops[index + 1]);
+            let cure =
+                Cure { offset: last.offset, after: true, insertion: Insertion::states(2u8.saturating_sub(states)) };
+            findings.extend((states < 2).then(|| Finding { cure: Some(cure), ..finding(&EXPORT_PRIORITY, op) }));
             continue;
         }
         let lines: &[&str] = match next.is_none_or(|next| next.is(END)) {

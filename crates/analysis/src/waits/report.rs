@@ -183,7 +183,8 @@ pub(super) fn needless_waits(context: &Context<'_>, demands: &HashMap<u32, Limit
         for (counter, limit) in written.iter() {
             // These cover a caller's stores, or also end hazards, which no trial follows.
             let is_kept = context.is_callee && counter == Counter::Store
-                || context.target.processor.generation() == "gfx10" && limit == 0;
+                || context.target.processor.generation() == "gfx10" && limit == 0
+                || context.target.processor.generation() == "gfx115" && counter == Counter::Export;
             let demand = if is_kept { Some(limit) } else { demanded.get(counter) };
             demand.inspect(|&demand| enough.set(counter, demand.max(limit)));
         }

@@ -85,6 +85,8 @@ pub(super) fn units<'a>(object: &CodeObject<'a>, target: Target) -> Vec<Unit<'a>
     let records = documents.iter().filter_map(|document| document.get("amdhsa.kernels")).flat_map(Node::items);
     let records: HashMap<_, _> =
         records.filter_map(|record| Some((record.get(".symbol")?.as_bytes()?.strip_suffix(b".kd")?, record))).collect();
+    let splits = |kernel| descriptor(kernel).field(&target, "tg_split") == Some(1);
+    let target = Target { tgsplit: target.tgsplit || !kernels.is_empty() && kernels.iter().all(splits), ..target };
     let mut units = Vec::new();
     for function in object.functions(target, &kernels) {
         let section = &object.sections[function.section];

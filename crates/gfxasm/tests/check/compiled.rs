@@ -2,7 +2,7 @@
 
 use crate::{check_with, target};
 use gfxasm::assemble::Severity;
-use gfxasm::check::{Checks, check_object};
+use gfxasm::check::{Checks, Finding, Kind, check_object};
 use gfxasm::disassemble::container::CodeObject;
 use std::process::{Command, Output};
 
@@ -68,5 +68,38 @@ fn deleting_a_nop_from_compiler_output_is_found() {
         let found = nops.iter().map(without).filter(|text| weight(text) > before).count();
         // LLVM pads blocks in the order of the text, so padding that it adds later can make an earlier nop needless.
         assert!(nops.len() > 5 && found * 100 >= nops.len() * 75, "{family}: {found} of {}", nops.len());
+    }
+}
+
+fn assert_no_errors(family: &str, text: &[u8]) {
+    let report = check_with(family, str::from_utf8(text).unwrap(), Checks::default());
+    let is_wrong =
+        |finding: &&Finding| finding.diagnostic.severity == Severity::Error || finding.rule.kind == Kind::Unchecked;
+    assert_eq!(report.findings.iter().find(is_wrong).map(ToString::to_string), None, "{family}");
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn other_modes_and_long_branches_have_no_errors() {
+    assert_no_errors("gfx942", &compile("gfx942", "-S -mtgsplit").stdout);
+    for family in ["gfx942", "gfx1201", "gfx1250"] {
+        assert_no_errors(family, &compile(family, "-S -mllvm -amdgpu-s-branch-bits=5").stdout);
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn graphics_shaders_have_no_errors() {
+    for family in ["gfx600", "gfx700", "gfx803", "gfx900", "gfx1010", "gfx1030", "gfx1100", "gfx1150", "gfx1201"] {
+        let generation = if target(family).has(gfxasm::isa::Feature::Gfx11) { ";gfx11 " } else { ";gfx6 " };
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, include_str!("shaders.ll").replace(generation, "")).unwrap();
+        let output = Command::new("llc-22")
+            .args(["-mtriple=amdgcn", "-o", "-", "-mcpu", family])
+            .arg(file.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert_no_errors(family, &output.stdout);
     }
 }
