@@ -47,18 +47,18 @@ pub fn assemble_and_list(name: &str, text: &[u8], options: &Options, write: &mut
         Err(message) => return failure(message),
     };
     let mut assumptions = Assumptions { target, os: options.os.unwrap_or_default(), values: Vec::new() };
+    // Passes over a huge expansion are few, so that one that never settles is refused as quickly as any runaway.
+    let mut work_left = limits::STATEMENTS + (limits::PASSES * text.len()) as u64 * limits::STATEMENTS_PER_BYTE;
     for _ in 0..limits::PASSES {
         let mut assembler = Assembler::new(name, text, options, &assumptions, write);
         assembler.read_main_file();
         match assembler.better_assumptions() {
-            Some(better) => assumptions = better,
+            Some(_) if assembler.work > work_left => break,
+            Some(better) => (work_left, assumptions) = (work_left - assembler.work, better),
             None => return assembler.finish(),
         }
     }
-    failure(format!(
-        "{name}: sizes that refer ahead depend on themselves, and do not settle in {} passes",
-        limits::PASSES
-    ))
+    failure(format!("{name}: sizes that refer ahead do not settle; does one depend on itself?"))
 }
 
 impl Options {

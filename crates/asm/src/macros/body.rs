@@ -38,7 +38,7 @@ impl Body {
 
     /// Roughly the bytes in use, with its templates.
     pub fn memory(&self) -> usize {
-        4 * self.text.len() + 64 * self.lines.len() + 256
+        4 * self.text.len() + 64 * self.lines.len() + 1024
     }
 }
 
