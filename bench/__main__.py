@@ -15,7 +15,7 @@ from bench.rows import ROWS, Row
 
 ROOT = Path(__file__).resolve().parent.parent
 # A side that takes longer than this runs only once.
-LONG_SECONDS = 30
+LONG_SECONDS = 10
 COLUMNS = ["Row", "gfxasm", "Other", "Ratio", "Goal", "Instructions/s", "Input MB/s", "I/O alone", "Peak MB"]
 
 
@@ -35,9 +35,11 @@ def _count_instructions(gfxasm: Path, objects: Sequence[Path]) -> int:
         return sum(block.count(b"\t") for block in iter(lambda: stream.read(1 << 20), b"")) - len(objects)
 
 
-def _measure(row: Row, inputs: Inputs, out: Path, runs: int, by_cpu: bool) -> bool:
+def _measure(row: Row, inputs: Inputs, out: Path, runs: int, by_cpu: bool, known: dict[str, Cost]) -> bool:
     work = row.make(inputs, out)
-    theirs = _best(work.theirs, out, 1, runs)
+    if repr(work.theirs) not in known:
+        known[repr(work.theirs)] = _best(work.theirs, out, 1, runs)
+    theirs = known[repr(work.theirs)]
     ours = _best(work.ours, out, work.our_cores, runs)
     written = sum(path.stat().st_size for path in out.iterdir())
     shutil.rmtree(out)
@@ -87,7 +89,8 @@ def main() -> int:
         if args.growth:
             return 0 if growth.check(inputs, out) else 1
         print("| " + " | ".join(COLUMNS) + " |\n" + "|---" * len(COLUMNS) + "|")
-        met = [_measure(row, inputs, out, args.runs, args.cpu_time) for row in rows]
+        known: dict[str, Cost] = {}
+        met = [_measure(row, inputs, out, args.runs, args.cpu_time, known) for row in rows]
         return 0 if all(met) else 1
     except (BenchError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

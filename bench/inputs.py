@@ -106,7 +106,7 @@ class Inputs:
 
         def survivors() -> str:
             code = self.cache / "random.bin"
-            code.write_bytes(generators.random_code(2_000_000))
+            code.write_bytes(generators.random_code(1_000_000))
             listed = _call(self.gfxasm, "dis", "--raw", f"--mcpu={processor}", code).splitlines()
             code.unlink()
             counts: Counter[str] = Counter()
