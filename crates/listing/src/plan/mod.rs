@@ -191,6 +191,8 @@ impl<'a> Plan<'a> {
         let section = &self.object.sections[span.section];
         let is_last = span.range.end == section.size && section.size != 0;
         let holds_data = self.roles[span.section] == Role::Listed && section.has(elf::SHF_ALLOC);
-        matches!(span.content, Content::Code(_)) || is_last && holds_data && section.kind != elf::SHT_NOTE
+        // Metadata may grow where the linker checks that no address suffers.
+        let is_left_to_linker = section.kind == elf::SHT_NOTE && self.unresolved.is_some();
+        matches!(span.content, Content::Code(_)) || is_last && holds_data && !is_left_to_linker
     }
 }

@@ -1,7 +1,7 @@
 //! Kernel descriptors and metadata.
 
 use super::{Printer, symbol::Marks};
-use crate::plan::{Goal, Naming, Reference, Span, Spelling};
+use crate::plan::{Goal, Naming, Plan, Reference, Span, Spelling};
 use crate::text::put;
 use gfxasm_container::{CodeObject, elf};
 use gfxasm_object::descriptor::Descriptor;
@@ -67,14 +67,11 @@ impl Printer<'_> {
 
     /// The metadata without the kernels that are not listed.
     fn kept_kernels(&self, contents: &[u8]) -> Option<Vec<u8>> {
-        let is_listed = |name: &str| {
-            let listed = self
-                .plan
-                .kernels
-                .iter()
-                .filter(|kernel| self.plan.namings[kernel.descriptor_symbol] != Naming::Omitted);
-            listed.into_iter().any(|kernel| name.as_bytes().strip_suffix(b".kd") == Some(kernel.name))
-        };
+        let Plan { kernels, namings, .. } = self.plan;
+        let listed =
+            Vec::from_iter(kernels.iter().filter(|kernel| namings[kernel.descriptor_symbol] != Naming::Omitted));
+        let is_listed =
+            |name: &str| listed.iter().any(|kernel| name.as_bytes().strip_suffix(b".kd") == Some(kernel.name));
         let mut root = Node::from_msgpack(contents).ok()?;
         let Node::Map(entries) = &mut root else { return None };
         let kernels = entries.iter_mut().find(|entry| entry.key.as_str() == Some("amdhsa.kernels"))?;
