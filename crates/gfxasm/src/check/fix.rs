@@ -35,6 +35,15 @@ struct Distance {
     places: [Location; 3],
 }
 
+/// Whose cures a survey collects.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    All,
+    /// Those of the findings on this line of the main file.
+    Line(u32),
+    Nothing,
+}
+
 /// What one look at an assembly finds.
 #[derive(Default)]
 struct Survey {
@@ -49,19 +58,25 @@ struct Survey {
 /// `allowed` names rules to leave out.
 pub fn fix_source(name: &str, text: &[u8], options: &Options, allowed: &[&str]) -> Result<Fixed, Vec<Diagnostic>> {
     let checks = Checks { needless: false, allowed };
-    let (bytes, inserted, assembly) = cure(name, text, options, checks, None)?;
+    let (bytes, inserted, assembly) = cure(name, text, options, checks)?;
     Ok(Fixed { bytes, inserted, left: explained(check_assembly(&assembly, checks).map_err(|error| vec![*error])?) })
 }
 
-/// The text with only what one of its lines lacks, under the same conditions: its waits, or else its nops.
+/// The main file of an assembly with only what one of its lines lacks, under the same conditions: its waits, or else
+/// its nops. The assembly needs its source map, and `options` are those that made it.
 pub fn fix_line(
-    name: &str,
-    text: &[u8],
+    assembly: &Assembly,
     options: &Options,
     allowed: &[&str],
     line: u32,
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
-    Ok(cure(name, text, options, Checks { needless: false, allowed }, Some(line))?.0)
+    let Some(main) = assembly.map.files.first() else { return Err(vec![Diagnostic::error("there is no source map")]) };
+    let (checks, closed) = (Checks { needless: false, allowed }, BTreeSet::new());
+    let before = survey(assembly, checks, &closed, Wanted::Line(line))?;
+    let (text, added) = edit::insert(&main.text, &before.additions);
+    let new_assembly = source::assemble(&main.name, &text, options)?;
+    let after = survey(&new_assembly, checks, &closed, Wanted::Nothing)?;
+    Ok(if harmful_gaps(&before, &after, &new_assembly, &added).is_empty() { text } else { main.text.to_vec() })
 }
 
 /// Does what [`fix_source`] does for one code object, by way of its listing. One that needs nothing stays as it is.
@@ -78,7 +93,7 @@ pub fn fix_object(bytes: &[u8], target: Target, allowed: &[&str]) -> Result<Fixe
     Lister::default()
         .list(&object, object.target.unwrap_or(target), &Default::default(), &mut listing)
         .map_err(|error| refuse(&error))?;
-    let (listing, inserted, _) = cure("<listing>", &listing, &Options::default(), checks, None)?;
+    let (listing, inserted, _) = cure("<listing>", &listing, &Options::default(), checks)?;
     if inserted == 0 {
         return Ok(unchanged);
     }
@@ -94,26 +109,25 @@ fn cure(
     text: &[u8],
     options: &Options,
     checks: Checks<'_>,
-    only_line: Option<u32>,
 ) -> Result<(Vec<u8>, usize, Assembly), Vec<Diagnostic>> {
     let (mut text, mut inserted) = (text.to_vec(), 0);
     let mut assembly = source::assemble(name, &text, options)?;
     let mut closed = BTreeSet::new();
-    let mut before = survey(&assembly, checks, &closed, only_line)?;
+    let mut before = survey(&assembly, checks, &closed, Wanted::All)?;
     for _ in 0..MOST_ROUNDS {
-        if before.additions.is_empty() || only_line.is_some() && inserted > 0 {
+        if before.additions.is_empty() {
             break;
         }
         let (new_text, added) = edit::insert(&text, &before.additions);
         let new_assembly = source::assemble(name, &new_text, options)?;
-        let after = survey(&new_assembly, checks, &moved(&closed, &added), only_line)?;
+        let after = survey(&new_assembly, checks, &moved(&closed, &added), Wanted::All)?;
         let harmful = harmful_gaps(&before, &after, &new_assembly, &added);
         if harmful.is_empty() {
             closed = moved(&closed, &added);
             (text, assembly, before, inserted) = (new_text, new_assembly, after, inserted + added.len());
         } else {
             closed.extend(harmful);
-            before = survey(&assembly, checks, &closed, only_line)?;
+            before = survey(&assembly, checks, &closed, Wanted::All)?;
         }
     }
     Ok((text, inserted, assembly))
@@ -139,11 +153,12 @@ fn survey(
     assembly: &Assembly,
     checks: Checks<'_>,
     closed: &BTreeSet<Gap>,
-    only_line: Option<u32>,
+    wanted: Wanted,
 ) -> Result<Survey, Vec<Diagnostic>> {
     let look = |source: &Source<'_>, units: &[Unit<'_>]| {
         let found = for_each_unit(units, |analyser, unit| {
-            (analyse(analyser, unit, Some(source), checks, true), analyser.references(&unit.function()))
+            let findings = (wanted != Wanted::Nothing).then(|| analyse(analyser, unit, Some(source), checks, true));
+            (findings.unwrap_or_default(), analyser.references(&unit.function()))
         });
         let mut survey = Survey { places: source.places(), ..Survey::default() };
         // Waits come first, as each is also a wait state and may leave no need for a nop.
@@ -152,8 +167,9 @@ fn survey(
             let index = |offset: i64| source.index_at(unit.location(offset));
             for (finding, cure) in findings.iter().filter_map(|finding| Some((finding, finding.cure.as_ref()?))) {
                 let gap = index(cure.offset.into()).and_then(|index| gap(source, index, cure.after));
-                if let Some(gap) = gap.filter(|gap| !closed.contains(gap) && only_line.is_none_or(|line| line == gap.0))
-                {
+                let line = || Some(in_main_file(source, index(finding.offset.into())?)?.line);
+                let is_wanted = wanted == Wanted::All || line().map(Wanted::Line) == Some(wanted);
+                if let Some(gap) = gap.filter(|gap| is_wanted && !closed.contains(gap)) {
                     cures[usize::from(finding.rule.kind != Kind::Wait)].entry(gap).or_default().merge(&cure.insertion);
                 }
             }
@@ -176,12 +192,17 @@ fn survey(
     source::with_units(assembly, look).map_err(|error| vec![*error])
 }
 
+/// An instruction's line, or the nearest line of the main file that led to it.
+fn in_main_file(source: &Source<'_>, index: usize) -> Option<Position> {
+    source.outwards(source.map.instructions[index].position).find(|position| position.file == 0)
+}
+
 /// Where lines go in the main file to land beside an instruction. One from another file can be reached only at the
 /// edge of the call or include that brought it in.
 fn gap(source: &Source<'_>, index: usize, after: bool) -> Option<Gap> {
     let instructions = &source.map.instructions;
     let own = instructions[index].position;
-    let in_main = source.outwards(own).find(|position| position.file == 0)?;
+    let in_main = in_main_file(source, index)?;
     let neighbour = instructions.get(if after { index + 1 } else { index.wrapping_sub(1) });
     let shares_call =
         neighbour.is_some_and(|other| source.outwards(other.position).any(|position| position == in_main));

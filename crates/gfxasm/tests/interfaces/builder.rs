@@ -1,3 +1,4 @@
+use gfxasm::assemble::{Assembler, Output};
 use gfxasm::instruction::{Builder, Culprit, EXEC, M0, NULL, OFF, Operand, VCC, agprs, decode, parse};
 use gfxasm::instruction::{sgpr, sgprs, steps, text, vgpr, vgprs};
 use gfxasm::isa::{Half, Modifier, Register, RegisterFile};
@@ -121,8 +122,8 @@ fn whatever_is_built_decodes_and_has_text() {
             let Ok(instruction) = builder.finish() else { continue };
             let decoded = decode(&target, instruction.bytes()).unwrap_or_else(|error| panic!("{error}: {builder:?}"));
             assert_eq!(decoded.id().name(), instruction.id().name(), "{builder:?}");
-            let reread = parse(&target, &text(&instruction)).unwrap_or_else(|error| panic!("{error}: {builder:?}"));
-            assert_eq!(reread.bytes(), instruction.bytes(), "{builder:?}");
+            let reread = Assembler::new(target).assemble(text(&instruction), Output::Raw);
+            assert_eq!(reread.map(|reread| reread.bytes).as_deref(), Ok(instruction.bytes()), "{builder:?}");
             built += 1;
         }
     }
@@ -141,7 +142,7 @@ fn steps_leave_no_byte_out() {
             assert!(step.bytes.len() <= gfxasm::isa::MAX_LENGTH && source.len() - start < 512, "C's GFXASM_MAX_TEXT");
             source.push(b'\n');
         }
-        let assembler = gfxasm::assemble::Assembler::new(target);
-        assert!(assembler.assemble(source, gfxasm::assemble::Output::Raw).unwrap().bytes == code, "{name}");
+        let assembler = Assembler::new(target);
+        assert!(assembler.assemble(source, Output::Raw).unwrap().bytes == code, "{name}");
     }
 }

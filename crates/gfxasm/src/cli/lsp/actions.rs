@@ -61,7 +61,7 @@ pub fn resolve(view: &View<'_>, mut action: Value) -> Result<Value, String> {
     }
     let (text, allowed) = (document.text.as_str(), view.checks().allowed);
     let fixed = match action["data"]["line"].as_u64() {
-        Some(line) => fix_line(&document.name, text.as_bytes(), &analysis.options, allowed, line as u32),
+        Some(line) => fix_line(&analysis.assembly, &analysis.options, allowed, line as u32),
         None => fix_source(&document.name, text.as_bytes(), &analysis.options, allowed).map(|fixed| fixed.bytes),
     };
     let fixed = fixed.map_err(|errors| errors.first().map(ToString::to_string).unwrap_or_default())?;
