@@ -293,7 +293,7 @@ pub struct Slot {
     pub width: Width,
     /// This many vector registers, or more, must start at an even one.
     pub aligned_from: u8,
-    /// The numbers that it takes, if it is one.
+    /// The numbers that it takes, if it is one. For a 64-bit integer, how a 32-bit literal is extended.
     pub range: Range,
     /// Whether it must be written.
     pub presence: Presence,

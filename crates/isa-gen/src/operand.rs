@@ -51,6 +51,7 @@ impl<'a> Type<'a> {
         Ok(match name {
             "mask" | "carry" | "exec" => (Kind::Value, ValueType::Mask, [1, 2]),
             "vcc" => (Kind::Vcc, ValueType::Mask, [1, 2]),
+            "i64" => (Kind::Value, ValueType::B64, [2, 2]),
             "part" | "rest" | "off" => (Kind::Value, ValueType::B32, [1, 1]),
             _ if let Some(value_type) = ValueType::from_name(name) => (Kind::Value, value_type, registers(value_type)),
             _ if let Some(value_type) = name.strip_prefix("k_").and_then(ValueType::from_name) => {
@@ -120,7 +121,7 @@ pub fn slot(token: &str, setting: &Setting<'_>) -> Result<Slot, String> {
         count: ty.count,
         width: Width::Fixed,
         aligned_from: if setting.processor.meets("aligned_vgprs") { 2 } else { u8::MAX },
-        range: match (place.signed, name) {
+        range: match (place.signed || ty.name == "i64", name) {
             (true, _) => Range::Signed,
             (_, "simm16") => Range::Either,
             _ => Range::Unsigned,

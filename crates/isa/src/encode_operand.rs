@@ -3,7 +3,7 @@
 use crate::constant::{fits, float_bits, inline_code, integer_bits};
 use crate::encode::Encoder;
 use crate::{Argument, Cause, Feature, Forced, Given, Half, Halves, Register, RegisterFile, scalar_alignment};
-use gfxasm_form::{Access, Classes, Encoding, Kind, Off, Slot, ValueType, Width, code};
+use gfxasm_form::{Access, Classes, Encoding, Kind, Off, Range, Slot, ValueType, Width, code};
 
 /// The bits of an operand code below the one that picks AGPRs.
 const WITHOUT_FILE: u32 = 0x1ff;
@@ -230,7 +230,7 @@ impl Encoder<'_> {
         }
         let (short, is_exact) = match slot.value_type {
             ValueType::F64 => ((bits >> 32) as u32, bits as u32 == 0),
-            ValueType::B64 => (bits as u32, fits(bits as i64, 32)),
+            ValueType::B64 => (bits as u32, fits(bits as i64, 32) && (bits as i64 >= 0 || slot.range == Range::Signed)),
             _ => (bits as u32, true),
         };
         // A double operand shares the 64-bit constant of its instruction.
@@ -245,6 +245,7 @@ impl Encoder<'_> {
         match argument.value {
             _ if is_wide || is_exact => {}
             Given::Float(_) => return Err(Cause::InexactDouble),
+            Given::Integer(value) if fits(value, 32) => return Err(Cause::ZeroExtended),
             _ => return Err(Cause::Range(i32::MIN.into(), u32::MAX.into())),
         }
         self.spelling.forced = self.spelling.forced.or(argument.forced);

@@ -32,6 +32,8 @@ pub enum Cause {
     FloatAsInteger,
     /// The double has bits in its low half, which a 32-bit literal lacks.
     InexactDouble,
+    /// The number is negative, and the hardware would fill its high half with zeros.
+    ZeroExtended,
     /// The number needs a literal, and the operand takes none of that size.
     NoLiteral,
     /// `lit` does not say whether the literal has 32 or 64 bits.

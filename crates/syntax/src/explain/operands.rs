@@ -35,7 +35,10 @@ pub(super) fn count(parser: &Parser<'_, '_>, mismatch: Mismatch) -> Error {
         }
         extra => {
             let numbers = alternatives(known.iter().map(usize::to_string));
-            Error::new(extra.cloned().unwrap_or(whole), format!("{name} takes {numbers} operands, not {given}"))
+            Error::new(
+                extra.cloned().unwrap_or(whole),
+                format!("{name} takes {numbers} operand{}, not {given}", if numbers == "1" { "" } else { "s" }),
+            )
         }
     };
     if slots.is_empty() { error } else { error.with_help(format!("they are: {}", slots.join("; "))) }
@@ -111,6 +114,9 @@ impl Failure<'_, '_, '_> {
                 self.offer(self.error("this operand is a whole register"), |r| Register { half: None, ..r })
             }
             Cause::HighRegister => self.error(format!("{name} reaches only v0 to v127")).with_help("use the _e64 form"),
+            Cause::SourceModifier("neg") if form.modifier(gfxasm_isa::Modifier::NegLo).is_some() => self
+                .error(format!("{name} negates its sources with modifiers"))
+                .with_help("write neg_lo:[...] and neg_hi:[...]"),
             Cause::SourceModifier(modifier) => self.error(format!("this operand of {name} does not take {modifier}")),
             Cause::Range(least, greatest) => {
                 let error = self.error(format!("the number is out of range: only {least} to {greatest} fit here"));
@@ -134,6 +140,9 @@ impl Failure<'_, '_, '_> {
                     "move the value into a register; the inline constants are -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0",
                 )
             }
+            Cause::ZeroExtended => self
+                .error("this 64-bit operand has no sign, so a negative literal would get zeros in its high 32 bits")
+                .with_help("set each half of a register pair on its own, or write the low 32 bits in hex"),
             Cause::LiteralSize => self
                 .error(format!("on {processor}, lit(...) is ambiguous for this 64-bit operand"))
                 .with_help("write lit32(...), or lit64(...) in a 32-bit instruction"),
@@ -176,7 +185,8 @@ impl Failure<'_, '_, '_> {
             Width::Fixed => format!("of {}", self.mismatch.form.name().text()),
             Width::Tfe => "here, where tfe adds one".to_owned(),
             Width::BufferAddress => "here, where offen and idxen each add one, and addr64 two".to_owned(),
-            Width::FlatAddress => "here, where a scalar base takes the place of one".to_owned(),
+            Width::FlatAddress if count < self.slot.count[0] => "with a base in SGPRs".to_owned(),
+            Width::FlatAddress => "without a base in SGPRs".to_owned(),
             Width::ImageData => "for this dmask, d16 and tfe".to_owned(),
             Width::FormatA | Width::FormatB => "for this matrix format".to_owned(),
             _ => {

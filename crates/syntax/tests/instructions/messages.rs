@@ -16,6 +16,7 @@ fn check_refusals(cases: &[(&str, &str, &str, &str)]) {
 fn what_would_lose_bits_is_refused() {
     check_refusals(&[
         ("gfx90a", "buffer_store_dword v2, v3, s[4:7], 0 idxen offset:5000", "offset:5000", "0 to 4095"),
+        ("gfx942", "s_mov_b64 s[0:1], -17", "-17", "zeros in its high"),
         ("gfx803", "s_sleep 70000", "70000", "out of range"),
         ("gfx1100", "s_waitcnt lgkmcnt(1) lgkmcnt(2)", "lgkmcnt", "twice"),
         ("gfx950", "v_cvt_pk_bf8_f32 v3, v4, v5 op_sel:[0,0,0,1]", "op_sel:[0,0,0,1]", "has no bit"),
@@ -67,6 +68,7 @@ fn these_go_beyond_llvm() {
         ("gfx90a", "buffer_load_dword v0, v1, s[0:3], 0 glc offset:8 idxen", "E0506008 80000001"),
         ("gfx1200", "v_mov_b16 v1.h, v2", "7F023902"),
         ("gfx1200", "v_add_f16 v1, v2.h, v3", "64020782"),
+        ("gfx900", "s_ashr_i64 s[0:1], -17, 1", "908081FF FFFFFFEF"),
         ("gfx941", "V_MUL_F32 v0, v1, v2", "0A000501"),
         ("gfx1150", "s_singleuse_vdst 0x1234", "BF931234"),
         ("gfx1250", "s_mov_b64 s[0:1], lit32(0x80000000)", "BE8001FF 80000000"),
