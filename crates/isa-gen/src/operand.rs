@@ -155,8 +155,9 @@ fn classes(ty: &Type<'_>, place: Place, setting: &Setting<'_>) -> Classes {
         return Classes(0);
     }
     // A type narrows what its field takes, or else puts another kind of register there.
+    let null = if setting.layout.off_codes.is_empty() { 0 } else { Classes::NULL.0 };
     let wanted = ty.classes.unwrap_or(place.classes);
-    let mut classes = if wanted.meets(place.classes) { wanted.0 & place.classes.0 } else { wanted.0 };
+    let mut classes = if wanted.meets(place.classes) { wanted.0 & (place.classes.0 | null) } else { wanted.0 };
     if !setting.lds_direct || ty.count != [1, 1] {
         classes &= !Classes::LDS_DIRECT.0;
     }
@@ -170,7 +171,7 @@ fn classes(ty: &Type<'_>, place: Place, setting: &Setting<'_>) -> Classes {
 fn off(name: &str, ty: &Type<'_>, layout: &Layout) -> Off {
     match (layout.off_codes.get(name), layout.bit(name, "enable"), layout.bit(name, "vcc")) {
         _ if ty.name == "off" => Off::Code(0x7f),
-        _ if ty.classes == Some(Classes::NULL) => Off::Never,
+        _ if ty.classes.is_some_and(|classes| classes.meets(Classes::NULL)) => Off::Never,
         (Some(&code), ..) => Off::Code(code),
         (_, Some(bit), _) => Off::Bit(bit),
         (.., Some(bit)) => Off::VccBit(bit),

@@ -45,7 +45,7 @@ pub fn with_dpp(base: &Recipe, model: &Model<'_>) -> Result<Vec<Recipe>, String>
         if model.has_layout(&layout) && !(group == "dpp8" && base.has_flag("+wide_dpp")) {
             for tail in model.shapes.spell_out(&[format!("%{group}")], "")? {
                 let mut layouts = vec![base.layouts[0].clone(), layout.clone()];
-                layouts.extend((layouts[0] == "vop3p").then(|| "packed_dpp".to_owned()));
+                layouts.extend(base.has_flag("with=mix").then(|| "mix_dpp".to_owned()));
                 // Here a compare's `op_sel` has no element for its result.
                 let tokens = base.tokens.iter().chain(&tail).map(|token| token.replace("@12:11,_", "@12:11")).collect();
                 let shows_suffix = layouts[0] != "vopc" && !base.has_flag("+refines");

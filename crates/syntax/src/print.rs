@@ -186,6 +186,7 @@ impl Printer<'_> {
         let is_short_double = value_type == ValueType::F64 && is_wide && value as u32 == 0;
         let shown = match value_type {
             _ if is_short_double
+                && value != 0
                 && self.forced.is_none()
                 && self.instruction.id().slots().any(|slot| slot.kind == Kind::Literal) =>
             {

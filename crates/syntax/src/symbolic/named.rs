@@ -34,6 +34,8 @@ impl Parser<'_, '_> {
 
     pub(super) fn version(&mut self) -> Result<u32, Error> {
         let (start, mut version) = (self.cursor.at, 0);
+        // LLVM prints `(A|B)|C`.
+        let mut open = std::iter::from_fn(|| self.cursor.eat(b'(').then_some(())).count();
         loop {
             let is_flag = self.cursor.clone().name().ends_with(b"_BIT");
             version |= match self.lone_number(Extent::Term)? {
@@ -41,8 +43,9 @@ impl Parser<'_, '_> {
                 Some(_) => return Err(self.error(start, "a version is an integer of 16 bits")),
                 None => self.name_in(if is_flag { Table::VersionFlag } else { Table::Version }, "the version")?,
             };
+            open -= usize::from(open > 0 && self.cursor.eat(b')'));
             if !self.cursor.eat(b'|') {
-                return Ok(version);
+                return if open == 0 { Ok(version) } else { Err(self.cursor.unexpected("')'")) };
             }
         }
     }
@@ -89,13 +92,13 @@ pub(super) fn print_index_modes(processor: Processor, value: u32, out: &mut Vec<
 pub(super) fn print_version(processor: Processor, value: u32, out: &mut Vec<u8>) {
     let flags = Table::VersionFlag.entries(processor).filter(|flag| value & flag.value != 0);
     let code = flags.clone().fold(value, |code, flag| code & !flag.value);
-    match Table::Version.word_for(processor, code) {
-        Some((word, _)) => out.word(word),
-        None if code > 0xff => return out.hex(value.into()),
-        None => out.decimal(code.into()),
+    if code > 0xff {
+        return out.hex(value.into());
     }
-    for flag in flags {
-        out.push(b'|');
+    out.extend(flags.clone().skip(1).map(|_| b'('));
+    super::print_name(processor, Table::Version, code, out);
+    for (index, flag) in flags.enumerate() {
+        out.text(if index == 0 { "|" } else { ")|" });
         out.word(Word::of(flag));
     }
 }
