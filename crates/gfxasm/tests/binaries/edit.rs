@@ -137,6 +137,18 @@ fn code_that_cannot_be_followed_must_not_move() {
 }
 
 #[test]
+fn an_address_that_is_only_prefetched_pins_nothing() {
+    let is_pinned = |last_use: &str| {
+        let source = format!(
+            "s_get_pc_i64 s[4:5]\ns_prefetch_inst s[4:5], 0x1000, m0, 31\ns_cbranch_scc0 .Lskip\n\
+             s_mov_b64 s[4:5], 0\n.Lskip: {last_use}\ns_endpgm\n"
+        );
+        assert_rebuilds(&run("as --mcpu gfx1250 -o -", source)).contains(".gfxasm_assert")
+    };
+    assert!(!is_pinned("s_mov_b32 s4, s6") && is_pinned("s_load_b32 s6, s[4:5], 0x40"));
+}
+
+#[test]
 fn debug_information_is_kept_until_the_code_moves() {
     let has_debug = |file: &[u8]| CodeObject::parse(file).unwrap().sections.iter().any(|s| s.name == b".debug_info");
     let original = run("as -o -", format!("{LOOKUP}.section .debug_info\n.quad square\n.fill 100, 1, 9\n"));

@@ -49,7 +49,7 @@ fn odd_instructions_stay_instructions() {
     for (processor, words, line) in [
         ("gfx1100", &[0x780e_06f4_u32][..], "v_pk_fmac_f16 v7, 0x40004000, v3"),
         ("gfx900", &[0xd140_0000, 0], "v_nop_e64"),
-        ("gfx803", &[0xd87a_0021, 0x0800_0002], "ds_swizzle_b32 v8, v2 offset:0x21"),
+        ("gfx803", &[0xd87a_0021, 0x0800_0002], "ds_swizzle_b32 v8, v2 offset:33"),
         ("gfx942", &[0xd101_0000, 0x0000_0401], "v_add_f32_e64 v0, s1, s2 unchecked"),
         ("gfx942", &[0xd101_0000, 0x0006_0501], "v_add_f32_e64 v0, v1, v2 unused:[0x0,0x40000]"),
     ] {

@@ -2,10 +2,13 @@
 
 use super::Origin;
 use gfxasm_container::Location;
-use gfxasm_isa::{Instruction, Operand, Register, RegisterFile, Target, decode, encoded_length};
+use gfxasm_isa::{Access, Instruction, Operand, Register, RegisterFile, Target, decode, encoded_length};
+use rustc_hash::FxHashSet;
 
 /// How many instructions may come between the first and last of a calculation.
 const REACH: usize = 32;
+/// How many instructions are searched for the uses of an address.
+const MOST_TRACED: usize = 1 << 17;
 
 /// Which bits of a distance a literal holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -206,6 +209,45 @@ pub(super) fn follow(target: &Target, code: &[u8], pc: Location, read: &Instruct
     let calculation =
         Calculation { pc, reader_size: 4, distance, fields, bias: held.bias, negated: false, end: carry.end };
     (held.made_positive == negated && upper_is_right).then_some(calculation)
+}
+
+/// Whether an address that `read` takes at `pc` serves, on every path, at most as a hint for the instruction prefetcher.
+/// Such an address reaches nothing in particular, so the code around it may move.
+pub(super) fn is_only_prefetched(target: &Target, code: &[u8], pc: usize, read: &Instruction) -> bool {
+    let pair = scalar(read.operands().next()).filter(|_| read.mnemonic().contains("get"));
+    let Some(Register { first: low, .. }) = pair else { return false };
+    // Each entry has an offset, and by bit the halves of the address that are still in their registers.
+    let (mut pending, mut seen) = (vec![(pc, 0b11_u8)], FxHashSet::default());
+    while let Some((at, held)) = pending.pop() {
+        if held == 0 || !seen.insert((at, held)) {
+            continue;
+        }
+        let Some(rest) = code.get(at..).filter(|rest| !rest.is_empty() && seen.len() < MOST_TRACED) else {
+            return false;
+        };
+        let next = at + encoded_length(target, rest);
+        let Ok(instruction) = decode(target, rest) else {
+            pending.push((next, held));
+            continue;
+        };
+        let (name, mut left) = (instruction.mnemonic(), held);
+        for (slot, operand) in instruction.slots() {
+            let Some(register) = scalar(Some(operand)) else { continue };
+            let has = |number| u8::from((register.first..register.end()).contains(&number));
+            let halves = has(low) | has(low + 1) << 1;
+            if slot.access == Access::Write {
+                left &= !halves;
+            } else if halves & held != 0 && name != "s_prefetch_inst" {
+                return false;
+            }
+        }
+        if name.starts_with("s_call") || name.contains("pc_") && !name.contains("get") && !name.contains("prefetch") {
+            return false;
+        }
+        pending.extend(instruction.branch_offset().map(|offset| (next.wrapping_add_signed(offset as isize), left)));
+        pending.extend((!matches!(name, "s_branch" | "s_endpgm")).then_some((next, left)));
+    }
+    true
 }
 
 /// Whether code adds to the address that a jump then takes, as a jump table does.

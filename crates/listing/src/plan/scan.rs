@@ -96,6 +96,8 @@ impl Findings {
                         calculated = Some(calculation.end);
                         self.calculations.push(calculation);
                     }
+                    None if self.unresolved.is_empty()
+                        && address::is_only_prefetched(target, code, at, &instruction) => {}
                     None => self.unresolved.push(place(here)),
                 }
             }
