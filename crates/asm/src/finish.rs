@@ -5,7 +5,7 @@ use crate::expression::{Anchor, Fault, Value};
 use crate::symbols::{State, SymbolId};
 use crate::{Assembly, Diagnostic, Product, SourceMap};
 use foldhash::{HashMap, HashSet};
-use gfxasm_object::{Bytes, Group, Home, Object, Symbol, constants as elf};
+use gfxasm_object::{Group, Home, Object, Symbol, constants as elf};
 use gfxasm_syntax::Error;
 
 /// The object's symbols, as they are gathered.
@@ -181,7 +181,7 @@ impl Assembler<'_> {
         }
         if let Some((info, other, name)) = self.symbols.details(id).and_then(|details| details.verbatim.as_ref()) {
             (symbol.binding, symbol.kind, symbol.other) = (info >> 4, info & 15, *other);
-            symbol.name = name.as_deref().map_or(symbol.name, Bytes::copy_from_slice);
+            symbol.name = name.clone().unwrap_or(symbol.name);
         }
         symbol
     }

@@ -60,7 +60,7 @@ pub struct Details {
     /// Where it was last set to an expression that is not a number yet.
     pub assigned_at: Site,
     /// `.gfxasm_symbol`: `st_info`, `st_other`, and perhaps another name.
-    pub verbatim: Option<(u8, u8, Option<Box<[u8]>>)>,
+    pub verbatim: Option<(u8, u8, Option<Bytes>)>,
     /// It is an alias by `.weakref`, and stays out of the table.
     pub weak_alias: bool,
 }

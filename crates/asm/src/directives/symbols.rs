@@ -261,7 +261,7 @@ impl Assembler<'_> {
             cursor.expect(b',')?;
             *byte = self.number_in(cursor, "this byte", 0, 255)? as u8;
         }
-        let name = if cursor.eat(b',') { Some(strings::quoted_name(cursor)?.into()) } else { None };
+        let name = if cursor.eat(b',') { Some(strings::quoted_name(cursor)?.into_owned().into()) } else { None };
         self.symbols.details_mut(id).verbatim = Some((bytes[0], bytes[1], name));
         Ok(())
     }

@@ -118,7 +118,7 @@ impl Assembler<'_> {
     pub fn location(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
         let start = cursor.at;
         let file = small_number(cursor, "a file number")?;
-        if !self.debug.lines.files.contains_key(&file) && !(file == 0 && self.debug.version >= 5) {
+        if !self.debug.lines.files.contains_key(&file) && (file != 0 || self.debug.version < 5) {
             return Err(Error::new(start..cursor.at, format!("no .file directive has the number {file}")));
         }
         let mut row = Row { file, not_statement: self.debug.lines.last.not_statement, ..Row::default() };
