@@ -82,9 +82,18 @@ def small_kernel(inputs: Inputs, prefix: Path, best: Callable[..., list[float]])
 class Editor:
     """A client of the language server."""
 
-    def __init__(self, server: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, server: "subprocess.Popen[bytes]", by_cpu: bool) -> None:
         assert server.stdin and server.stdout
         self.requests, self.answers = server.stdin, server.stdout
+        self.threads = Path(f"/proc/{server.pid}/task") if by_cpu else None
+
+    def clock(self) -> float:
+        """Seconds on the wall, or of the server's processor time."""
+        if not self.threads:
+            return time.perf_counter()
+        # A thread's time is counted when it stops running.
+        time.sleep(0.05)
+        return sum(int(path.read_text().split()[0]) for path in self.threads.glob("*/schedstat")) / 1e9
 
     def tell(self, method: str, params: object, **more: object) -> None:
         """Sends one message."""
@@ -94,19 +103,23 @@ class Editor:
 
     def exchange(self, method: str, params: object) -> tuple[float, Any]:
         """Sends one message, and gives the seconds until the next one, with its contents."""
-        start = time.perf_counter()
+        start = self.clock()
         self.tell(method, params, **({} if "/did" in method else {"id": 1}))
         length = int(self.answers.readline().split(b":")[1])
         body = self.answers.read(2 + length)
-        seconds, answer = time.perf_counter() - start, json.loads(body)
+        seconds, answer = self.clock() - start, json.loads(body)
         if "error" in answer:
             raise BenchError(f"{method}: {answer['error']}")
         return seconds, answer.get("result") or answer.get("params")
 
 
-def language_server(inputs: Inputs, runs: int) -> Iterator[Result]:
-    """From a keystroke or request to its answer, in 40,000 lines with thousands of findings."""
-    text = generators.generated_kernel(40_000)
+def language_server(inputs: Inputs, runs: int, by_cpu: bool) -> Iterator[Result]:
+    """From a keystroke or request to its answer, in 40,000 lines that lack one wait, and then thousands."""
+    flooded = generators.generated_kernel(40_000)
+    fixed = subprocess.run(
+        [inputs.gfxasm, "fix", "-", "-o", "-"], input=flooded.encode(), capture_output=True, check=True
+    )
+    text = fixed.stdout.decode().replace("s_waitcnt vmcnt", "// s_waitcnt vmcnt", 1)
     line, words = next(each for each in enumerate(text.splitlines()) if each[0] > 30_000 and "v_mfma" in each[1])
     document = {"uri": "untitled:kernel", "version": 0}
 
@@ -114,14 +127,14 @@ def language_server(inputs: Inputs, runs: int) -> Iterator[Result]:
         return {"textDocument": document, "position": {"line": line, "character": column}}
 
     with subprocess.Popen([inputs.gfxasm, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        editor = Editor(server)
+        editor = Editor(server, by_cpu)
         lazy = {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}
         editor.exchange("initialize", {"capabilities": {"textDocument": lazy}})
         editor.tell("initialized", {})
         _, news = editor.exchange("textDocument/didOpen", {"textDocument": {**document, "text": text}})
         fixes = {"textDocument": document, "range": news["diagnostics"][0]["range"], "context": {}}
         end = {"line": line, "character": len(words)}
-        keystroke = {"textDocument": document, "contentChanges": [{"range": {"start": end, "end": end}, "text": "x"}]}
+        keystroke = {"textDocument": document, "contentChanges": [{"range": {"start": end, "end": end}, "text": " "}]}
         for name, method, params in [
             ("diagnostics", "textDocument/didChange", keystroke),
             ("hover", "textDocument/hover", at(0)),
@@ -131,6 +144,11 @@ def language_server(inputs: Inputs, runs: int) -> Iterator[Result]:
             ("apply-fix", "codeAction/resolve", editor.exchange("textDocument/codeAction", fixes)[1][0]),
         ]:
             yield Result(f"lsp-{name}", min(editor.exchange(method, params)[0] for _ in range(4 * runs)), None, 0.05)
+        flood = {"textDocument": document, "contentChanges": [{"text": flooded}]}
+        editor.exchange("textDocument/didChange", flood)
+        nothing = {**flood, "contentChanges": []}
+        seconds = min(editor.exchange("textDocument/didChange", nothing)[0] for _ in range(4 * runs))
+        yield Result("lsp-diagnostics-flood", seconds, None, 0.05)
         editor.exchange("shutdown", None)
         editor.tell("exit", None)
 
@@ -158,7 +176,7 @@ def main() -> int:
         print("| Row | Time | Other | Ratio | Goal |\n|---|---|---|---|---|")
         groups = (
             small_kernel(inputs, prefix, best),
-            language_server(inputs, args.runs),
+            language_server(inputs, args.runs, args.cpu_time),
             large_input(inputs, prefix, best),
         )
         for row in (row for group in groups for row in group):

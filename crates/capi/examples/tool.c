@@ -38,7 +38,8 @@ int main(int argc, char **argv) {
     gfxasm_result *result = !strcmp(argv[1], "as")    ? gfxasm_assemble(input, size, &options)
                             : !strcmp(argv[1], "dis") ? gfxasm_disassemble_to(input, size, &options, write_text, stdout)
                                                       : gfxasm_check(input, size, &options);
-    for (size_t i = 0; i < result->diagnostic_count; i++) fprintf(stderr, "%s\n", result->diagnostics[i].text);
+    FILE *report = !strcmp(argv[1], "check") ? stdout : stderr;
+    for (size_t i = 0; i < result->diagnostic_count; i++) fprintf(report, "%s\n", result->diagnostics[i].text);
     int failed = result->status != GFXASM_OK || result->error_count > 0;
     if (!failed) failed = fwrite(result->data, 1, result->size, stdout) != result->size || fflush(stdout) != 0;
 

@@ -14,7 +14,7 @@ fn run(arguments: &[String]) -> Result<bool, Box<dyn Error>> {
         "dis" => toolchain.write_listing(bytes, None, None, Default::default(), &mut stdout())?,
         "check" => {
             let findings = toolchain.check(name, bytes, Default::default())?;
-            findings.iter().for_each(|(_, finding)| eprintln!("{finding}"));
+            findings.iter().for_each(|(_, finding)| println!("{finding}"));
             return Ok(findings.iter().all(|(_, finding)| finding.diagnostic.severity != Severity::Error));
         }
         _ => return Err(USAGE.into()),

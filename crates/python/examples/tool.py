@@ -14,7 +14,7 @@ def run(command: str, path: Path, target: str | None = None) -> int:
         gfxasm.disassemble_to(sys.stdout.buffer, path, target)
     else:
         findings = gfxasm.check(path, target)
-        sys.stderr.writelines(f"{finding}\n" for finding in findings)
+        sys.stdout.writelines(f"{finding}\n" for finding in findings)
         return any(finding.severity == "error" for finding in findings)
     return 0
 
