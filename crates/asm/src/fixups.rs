@@ -82,6 +82,9 @@ impl Assembler<'_> {
                 return self.relocate(&fixup, kind, value, table);
             }
         };
+        if self.bytes_at(&fixup).len() < size {
+            return Err(fail("this section holds only zeros, so it cannot take a value that is filled in later"));
+        }
         let is_branch = matches!(fixup.field, Field::Instruction(FixupKind::Branch));
 
         if value.plus.is_none() && value.minus.is_none() {
