@@ -120,10 +120,19 @@ class Inputs:
         shown = self.text(f"mix-{processor}.txt", survivors).read_text()
         pairs = re.findall(r"^(.*?) *; encoding: \[(.*)\]$", shown, re.MULTILINE)
         text = self.text(f"mix-{processor}.s", lambda: "".join(f"{line}\n" for line, _ in pairs))
-        return text, self.text(f"mix-{processor}.hex", lambda: "".join(f"{code}\n" for _, code in pairs))
+        return text, self.text(f"mix-{processor}.hex", lambda: _decodable(processor, [code for _, code in pairs]))
 
 
 def _accepted(processor: str, source: str) -> str:
     """What llvm-mc prints for the lines that it assembles."""
     command = [tool("llvm-mc"), TRIPLE, f"-mcpu={processor}", "-show-encoding"]
     return subprocess.run(command, input=source, capture_output=True, text=True, check=False).stdout
+
+
+def _decodable(processor: str, codes: list[str]) -> str:
+    """Leaves out the few encodings that llvm-mc writes but cannot read."""
+    command = [tool("llvm-mc"), TRIPLE, f"-mcpu={processor}", "-disassemble"]
+    source = "".join(f"[{code}]\n" for code in codes)
+    warnings = subprocess.run(command, input=source, capture_output=True, text=True, check=False).stderr
+    refused = {int(line) for line in re.findall(r"^<stdin>:(\d+):", warnings, re.MULTILINE)}
+    return "".join(f"{code}\n" for line, code in enumerate(codes, 1) if line not in refused)

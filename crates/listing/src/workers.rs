@@ -3,8 +3,8 @@
 use crate::{cache::LineCaches, demangle::Demangler};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
-use std::{num::NonZero, thread};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::{collections::BTreeMap, num::NonZero, thread};
 
 /// About how many bytes of a section make one job. Its text then stays in the processor's cache until it is written.
 pub(crate) const JOB_SIZE: usize = 16 << 10;
@@ -21,6 +21,7 @@ pub(crate) struct Worker {
 /// The output is the same for any number of threads.
 pub struct Lister {
     workers: Vec<Worker>,
+    buffers: Vec<Vec<u8>>,
 }
 
 impl Default for Lister {
@@ -30,19 +31,35 @@ impl Default for Lister {
     }
 }
 
-struct Turn<F> {
-    job: usize,
-    consume: F,
+/// How far the threads may run ahead of the oldest job that has not been handed over.
+const MOST_AHEAD: usize = 64;
+
+struct Queue<T, F> {
+    /// The next job to hand over.
+    next: usize,
+    ready: BTreeMap<usize, T>,
+    /// Whoever has taken it hands over what is ready, while the others go on with their jobs.
+    consume: Option<F>,
     error: Option<io::Error>,
 }
 
-/// Releases the other threads if this one panics in its job.
-struct Release<'a, F>(&'a Mutex<Turn<F>>, &'a Condvar);
+impl<T, F> Queue<T, F> {
+    fn take_next(&mut self) -> Option<T> {
+        self.ready.remove(&self.next).filter(|_| self.error.is_none())
+    }
+}
 
-impl<F> Drop for Release<'_, F> {
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Releases the other threads if this one panics.
+struct Release<'a, T, F>(&'a Mutex<Queue<T, F>>, &'a Condvar);
+
+impl<T, F> Drop for Release<'_, T, F> {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).error = Some(io::ErrorKind::Other.into());
+            lock(self.0).error = Some(io::ErrorKind::Other.into());
             self.1.notify_all();
         }
     }
@@ -51,7 +68,7 @@ impl<F> Drop for Release<'_, F> {
 impl Lister {
     /// With at most this many threads. Past eight they would only wait to write.
     pub fn with_threads(count: usize) -> Self {
-        Self { workers: (0..count.clamp(1, 8)).map(|_| Worker::default()).collect() }
+        Self { workers: (0..count.clamp(1, 8)).map(|_| Worker::default()).collect(), buffers: Vec::new() }
     }
 
     /// Has `render` append the text of each job to a worker's buffer, and writes it.
@@ -61,40 +78,53 @@ impl Lister {
         render: impl Fn(&mut Worker, &J) + Sync,
         out: &mut (dyn Write + Send),
     ) -> io::Result<()> {
+        let spare = Mutex::new(std::mem::take(&mut self.buffers));
         let produce = |worker: &mut Worker, job: &J| {
+            worker.out = lock(&spare).pop().unwrap_or_default();
             worker.out.clear();
             render(worker, job);
+            std::mem::take(&mut worker.out)
         };
-        self.in_order(jobs, produce, |worker, ()| out.write_all(&worker.out))
+        let result = self.in_order(jobs, produce, |text| out.write_all(&text).map(|()| lock(&spare).push(text)));
+        self.buffers = std::mem::take(&mut lock(&spare));
+        result
     }
 
     /// Gives `consume` the result of each job, in the order of the jobs.
-    pub(crate) fn in_order<J: Sync, T>(
+    pub(crate) fn in_order<J: Sync, T: Send>(
         &mut self,
         jobs: &[J],
         produce: impl Fn(&mut Worker, &J) -> T + Sync,
-        consume: impl FnMut(&Worker, T) -> io::Result<()> + Send,
+        consume: impl FnMut(T) -> io::Result<()> + Send,
     ) -> io::Result<()> {
         // Starting a thread costs about as much as a job.
         let threads = self.workers.len().min(jobs.len() / 4).max(1);
         let (next, changed) = (AtomicUsize::new(0), Condvar::new());
-        let turn = Mutex::new(Turn { job: 0, consume, error: None });
+        let shared = Mutex::new(Queue { next: 0, ready: BTreeMap::new(), consume: Some(consume), error: None });
         let work = |worker: &mut Worker| {
-            let _release = Release(&turn, &changed);
+            let _release = Release(&shared, &changed);
             loop {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some(job) = jobs.get(index) else { return };
                 let result = produce(worker, job);
-                let waits = |turn: &mut Turn<_>| turn.job != index && turn.error.is_none();
-                let Ok(mut turn) = turn.lock().and_then(|turn| changed.wait_while(turn, waits)) else { return };
-                if turn.error.is_some() {
-                    return;
+                let mut queue = lock(&shared);
+                queue.ready.insert(index, result);
+                if let Some(mut consume) = queue.consume.take() {
+                    while let Some(result) = queue.take_next() {
+                        drop(queue);
+                        let error = consume(result).err();
+                        queue = lock(&shared);
+                        queue.next += 1;
+                        queue.error = queue.error.take().or(error);
+                    }
+                    queue.consume = Some(consume);
+                    if threads > 1 {
+                        changed.notify_all();
+                    }
                 }
-                turn.error = (turn.consume)(worker, result).err();
-                turn.job += 1;
-                drop(turn);
-                if threads > 1 {
-                    changed.notify_all();
+                let waits = |queue: &mut Queue<_, _>| index >= queue.next + MOST_AHEAD && queue.error.is_none();
+                if !changed.wait_while(queue, waits).is_ok_and(|queue| queue.error.is_none()) {
+                    return;
                 }
             }
         };
@@ -106,7 +136,7 @@ impl Lister {
             }
             work(&mut first[0]);
         });
-        turn.into_inner().unwrap_or_else(PoisonError::into_inner).error.map_or(Ok(()), Err)
+        shared.into_inner().unwrap_or_else(PoisonError::into_inner).error.map_or(Ok(()), Err)
     }
 }
 

@@ -42,7 +42,7 @@ impl Plan<'_> {
             findings
         };
         let mut all = Findings::default();
-        let gather = |_: &_, findings: Findings| {
+        let gather = |findings: Findings| {
             all.branches.extend(findings.branches);
             all.calculations.extend(findings.calculations);
             all.unresolved.extend(findings.unresolved);
