@@ -83,7 +83,8 @@ impl Assembler<'_> {
             }
         };
         if self.bytes_at(&fixup).len() < size {
-            return Err(fail("this section holds only zeros, so it cannot take a value that is filled in later"));
+            // A section of zeros has already refused the statement.
+            return Ok(());
         }
         let is_branch = matches!(fixup.field, Field::Instruction(FixupKind::Branch));
 

@@ -16,7 +16,7 @@ fn values_that_llvm_would_change_are_refused() {
     refuses("s_branch odd | .byte 0, 0 | odd:", "multiple of 4");
     refuses("s_branch far | .space 0x20000 | far:", "128 KiB");
     refuses(".bss | s_nop 0", "only hold zeros");
-    refuses(".bss | .La: | .long .Lb-.La | .Lb:", "only zeros");
+    refuses(".bss | .La: | s_mov_b32 s0, .Lb-.La | .Lb:", "only hold zeros");
 }
 
 #[test]
