@@ -129,6 +129,14 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn read_text(&mut self, text: &[u8]) {
+        // Read as one line, such a file would vanish into its first comment.
+        let first_line = &text[..memchr::memchr(b'\n', text).unwrap_or(text.len())];
+        if memchr::memchr(b'\r', first_line.trim_ascii_end()).is_some() {
+            let error = Error::new(0..0, "this file ends its lines with CR alone").with_help("save it with LF or CRLF");
+            self.report_at(Position { line: 1, ..self.position }, error);
+            self.stopped = true;
+            return;
+        }
         let mut reader = Reader::Text(Scanner::new(text));
         self.read(&mut reader);
         if let Reader::Text(Scanner { open_comment: Some(line), .. }) = reader {

@@ -10,6 +10,11 @@ fn editors_do_not_change_the_result() {
 }
 
 #[test]
+fn lines_that_end_in_cr_alone_do_not_vanish_into_a_comment() {
+    refuses("; first\rs_nop 0\rs_endpgm\r", "CR alone");
+}
+
+#[test]
 fn comments_are_not_found_in_quotes() {
     assert_eq!(
         text(".ascii \"a;b//c/*\" ; d | .byte ';' // e | # f /* | /* g | h */ .byte 'i' /* j */ , 'k'"),
