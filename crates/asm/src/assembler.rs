@@ -2,18 +2,18 @@
 
 use crate::directives::{self, Conditions, Directive, Includes, Kernels, RegisterCounts};
 use crate::dwarf::Debug;
-use crate::expression::Trees;
-use crate::fixups::{Field, Fixup};
+use crate::expression::{Programs, Trees};
+use crate::fixups::Fixup;
 use crate::macros::Macros;
 use crate::passes::{Assumptions, Guess};
-use crate::reader::{Reader, Scanner};
+use crate::reader::{Reader, Scanner, Statement};
 use crate::sections::Sections;
 use crate::symbols::{State, SymbolId, Symbols};
-use crate::{Assembly, Call, CallKind, Definition, DefinitionKind, Emitted, Options, Position, Product};
-use crate::{Severity, SourceFile, SourceMap, limits, listing, strings};
+use crate::{Assembly, Call, CallKind, Definition, DefinitionKind, Options, Position, Product};
+use crate::{Severity, SourceFile, SourceMap, limits, strings};
 use foldhash::HashMap;
 use gfxasm_isa::{Processor, Target};
-use gfxasm_syntax::{Cursor, Error, is_name_start};
+use gfxasm_syntax::{Cursor, Error, Memo, is_name_start};
 use std::{ops::Range, sync::Arc};
 
 pub type Outcome = Result<(), Error>;
@@ -33,6 +33,7 @@ pub struct Assembler<'a> {
     /// How many labels each number has had.
     pub numeric_labels: HashMap<Box<[u8]>, u32>,
     pub trees: Trees,
+    pub programs: Programs,
     pub sections: Sections,
     pub fixups: Vec<Fixup>,
     pub guesses: Vec<Guess>,
@@ -44,7 +45,7 @@ pub struct Assembler<'a> {
     pub extras: directives::Extras,
     pub debug: Debug,
     /// Taken out while an instruction is read, because the assembler is then its scope.
-    memo: Option<Box<gfxasm_syntax::Memo>>,
+    pub memo: Option<Box<Memo>>,
 
     pub position: Position,
     pub depth: usize,
@@ -90,6 +91,7 @@ impl<'a> Assembler<'a> {
             symbols: Symbols::default(),
             numeric_labels: HashMap::default(),
             trees: Trees::default(),
+            programs: Programs::default(),
             sections: Sections::new(),
             fixups: Vec::new(),
             guesses: Vec::new(),
@@ -151,7 +153,7 @@ impl<'a> Assembler<'a> {
             && let Some(statement) = reader.next(&mut scratch, self.conditions.skipping)
         {
             self.position.line = statement.line;
-            let outcome = self.charge(statement.text.len()).and_then(|()| self.statement(statement.text, reader));
+            let outcome = self.charge(statement.text.len()).and_then(|()| self.statement(statement, reader));
             if let Err(error) = outcome {
                 self.report(Severity::Error, error, statement.text);
             }
@@ -194,7 +196,15 @@ impl<'a> Assembler<'a> {
     }
 
     #[inline(always)]
-    fn statement(&mut self, text: &[u8], reader: &mut Reader<'_>) -> Outcome {
+    fn statement(&mut self, Statement { text, padded, .. }: Statement<'_>, reader: &mut Reader<'_>) -> Outcome {
+        match self.recalled_instruction(text, padded) {
+            Some(outcome) => outcome,
+            None => self.new_statement(text, padded, reader),
+        }
+    }
+
+    #[inline(never)]
+    fn new_statement(&mut self, text: &[u8], padded: &[u8], reader: &mut Reader<'_>) -> Outcome {
         let mut cursor = Cursor::new(text);
         if self.conditions.skipping {
             return self.skipped_statement(&mut cursor);
@@ -230,7 +240,7 @@ impl<'a> Assembler<'a> {
             return match self.macros.find(name) {
                 Some(definition) => self.call_macro(&definition, span, &mut cursor),
                 None if first == b'.' => self.directive(name, span, &mut cursor, reader),
-                None => self.instruction(Cursor { text, at: start }),
+                None => self.instruction(Cursor { text, at: start }, padded),
             };
         }
     }
@@ -317,57 +327,6 @@ impl<'a> Assembler<'a> {
             None => return self.directive(&name.to_ascii_lowercase(), span, cursor, reader),
         }
         expect_end(cursor)
-    }
-
-    #[inline(always)]
-    fn instruction(&mut self, mut cursor: Cursor<'_>) -> Outcome {
-        let (start, target) = (cursor.at, self.target);
-        if self.assumed.target.is_none() {
-            self.extras.first_need_of_target = self.extras.first_need_of_target.or(Some(self.kept_position()));
-            return Ok(());
-        }
-        let mut memo = self.memo.take().unwrap_or_default();
-        let outcome = memo.parse(&target, &mut cursor, self);
-        self.memo = Some(memo);
-        // By reference: copying what was just written piece by piece would stall the processor.
-        let parsed = match &outcome {
-            Ok(parsed) => parsed,
-            Err(error) => return Err(self.mention_macros(error.clone(), Cursor { at: start, ..cursor })),
-        };
-        let bytes = parsed.instruction.bytes();
-        self.count_registers(parsed);
-        if let Some(fixup) = &parsed.fixup {
-            self.add_fixup(Field::Instruction(fixup.kind), fixup.offset.into(), fixup.expression, fixup.span.clone());
-        }
-        if self.debug.wants_row | self.options.source_map | self.sections.current.nobits {
-            self.describe_instruction(bytes.len(), start..cursor.text.len())?;
-        }
-        if let Product::Listing { encodings } = self.options.product {
-            let fixup = parsed.fixup.as_ref().map(|fixup| (fixup, cursor.text[fixup.span.clone()].trim_ascii()));
-            listing::write_instruction(&target, &parsed.instruction, fixup, encodings, &mut self.listing);
-        }
-        self.sections.current.data.extend_from_slice(bytes);
-        if let Some(fixup) = &parsed.fixup {
-            self.pad_faulty_branch(&parsed.instruction, fixup.expression);
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn describe_instruction(&mut self, length: usize, span: Range<usize>) -> Outcome {
-        self.ensure_contents(span)?;
-        if self.options.source_map {
-            let ((section, offset), position) = (self.sections.here(), self.kept_position());
-            self.map.instructions.push(Emitted {
-                section,
-                offset,
-                length: length as u8,
-                wave64: !self.target.wave32,
-                position,
-            });
-        }
-        self.add_instruction_row();
-        Ok(())
     }
 
     /// Refuses contents in a section such as `.bss`.

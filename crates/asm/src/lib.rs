@@ -12,6 +12,7 @@ mod dwarf;
 mod expression;
 mod finish;
 mod fixups;
+mod instruction;
 pub mod limits;
 pub mod listing;
 mod macros;

@@ -1,6 +1,8 @@
 //! Statements, without their comments, from a file's text or from a stored body.
 
 use crate::macros::Replay;
+use gfxasm_object::prefetch;
+use gfxasm_syntax::PADDING;
 use std::ops::Range;
 use wide::u8x16;
 
@@ -8,7 +10,19 @@ use wide::u8x16;
 #[derive(Clone, Copy)]
 pub struct Statement<'a> {
     pub text: &'a [u8],
+    /// The same, and whatever follows it in memory.
+    pub padded: &'a [u8],
     pub line: u32,
+}
+
+impl<'a> Statement<'a> {
+    /// A statement that has been put together in a buffer.
+    #[inline]
+    pub fn built(buffer: &'a mut Vec<u8>, line: u32) -> Self {
+        let length = buffer.len();
+        buffer.extend_from_slice(&[0; PADDING]);
+        Self { text: &buffer[..length], padded: buffer, line }
+    }
 }
 
 /// Where statements come from.
@@ -62,6 +76,9 @@ pub fn find_any<const BLOCK: usize, const N: usize>(text: &[u8], wanted: [u8; N]
     BLOCK * blocks.len() + tail.iter().position(|byte| wanted.contains(byte)).unwrap_or(tail.len())
 }
 
+/// The processor stops reading ahead at the end of each page.
+const PREFETCH_DISTANCE: usize = 1536;
+
 fn line_length(text: &[u8]) -> usize {
     find_any::<64, 1>(text, [b'\n'])
 }
@@ -80,14 +97,18 @@ impl<'a> Scanner<'a> {
             return None;
         }
         self.line += 1;
-        let line = self.line;
+        let (line, padded) = (self.line, self.rest);
+        prefetch(self.rest.get(PREFETCH_DISTANCE));
         let stop = find_any::<64, 5>(self.rest, [b'\n', b';', b'/', b'"', b'\'']);
         let text = match self.rest[stop..] {
             [b'\n', ..] | [] => self.take_line(stop),
             [b';', ..] | [b'/', b'/', ..] => &self.take_line(stop + line_length(&self.rest[stop..]))[..stop],
-            _ => self.line_that_needs_reading(scratch),
+            _ => match self.line_that_needs_reading(scratch) {
+                Some(length) => &padded[..length],
+                None => return Some(Statement::built(scratch, line)),
+            },
         };
-        Some(Statement { text, line })
+        Some(Statement { text, padded, line })
     }
 
     #[inline]
@@ -97,29 +118,28 @@ impl<'a> Scanner<'a> {
         line
     }
 
-    /// Takes a line with quotes, a division or a `/*`.
+    /// Takes a line with quotes, a division or a `/*`. Gives its statement's length, unless that is in `scratch`.
     #[inline(never)]
-    fn line_that_needs_reading<'s>(&mut self, scratch: &'s mut Vec<u8>) -> &'s [u8]
-    where
-        'a: 's,
-    {
+    fn line_that_needs_reading(&mut self, scratch: &mut Vec<u8>) -> Option<usize> {
         let length = line_length(self.rest);
-        let line = &self.rest[..length];
-        match comment_start(line) {
-            Some(start) if line[start..].starts_with(b"/*") => self.join_around_comments(length, start, scratch),
-            start => &self.take_line(length)[..start.unwrap_or(length)],
+        match comment_start(&self.rest[..length]) {
+            Some(start) if self.rest[start..].starts_with(b"/*") => {
+                self.join_around_comments(length, start, scratch);
+                None
+            }
+            start => Some(start.unwrap_or(self.take_line(length).len())),
         }
     }
 
     /// A `/* */` comment is a blank, even if it spans lines.
-    fn join_around_comments<'s>(&mut self, mut length: usize, start: usize, joined: &'s mut Vec<u8>) -> &'s [u8] {
+    fn join_around_comments(&mut self, mut length: usize, start: usize, joined: &mut Vec<u8>) {
         joined.clear();
         let mut next = Some(start);
         while let Some(start) = next.filter(|&start| self.rest[start..].starts_with(b"/*")) {
             joined.extend_from_slice(&self.rest[..start]);
             let Some(end) = memchr::memmem::find(&self.rest[start + 2..], b"*/").map(|at| start + at + 4) else {
                 (self.open_comment, self.rest) = (Some(self.line), &[]);
-                return joined;
+                return;
             };
             // Within one line, as many blanks keep the columns of what follows.
             joined.resize(joined.len() + if end <= length { end - start } else { 1 }, b' ');
@@ -129,7 +149,6 @@ impl<'a> Scanner<'a> {
             next = comment_start(&self.rest[..length]);
         }
         joined.extend_from_slice(&self.take_line(length)[..next.unwrap_or(length)]);
-        joined
     }
 }
 

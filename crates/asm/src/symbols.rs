@@ -1,6 +1,6 @@
 //! The symbol table.
 
-use crate::expression::{NodeId, Recent, Term};
+use crate::expression::{NodeId, Term};
 use crate::report::Site;
 use foldhash::fast::RandomState;
 use gfxasm_object::Bytes;
@@ -76,7 +76,8 @@ pub struct Symbols {
     details: Vec<Details>,
     /// Counts the definitions that can change the value of an earlier expression.
     pub epoch: u32,
-    pub recent: Recent,
+    /// A symbol that had a value has been given another, and the memo of instructions has not been told.
+    pub has_changed: bool,
 }
 
 /// The table keeps 32 bits of each hash, so that it grows without reading the names again.
@@ -171,9 +172,7 @@ impl Symbols {
 
     pub fn define(&mut self, id: SymbolId, state: State) {
         self.epoch += u32::from(self[id].used_early && self[id].state == State::Undefined);
-        if self[id].state != State::Undefined {
-            self.recent.forget();
-        }
+        self.has_changed |= self[id].state != State::Undefined;
         self[id].state = state;
         self[id].listed = true;
     }
@@ -183,7 +182,7 @@ impl Symbols {
     pub fn set_count(&mut self, id: SymbolId, count: i64) {
         if self[id].state != State::Constant(count) {
             self[id].state = State::Constant(count);
-            self.recent.forget();
+            self.has_changed = true;
         }
     }
 

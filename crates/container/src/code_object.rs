@@ -268,9 +268,12 @@ impl<'a> CodeObject<'a> {
             let (kind, binding) = (entry.st_type(), entry.st_bind());
             Ok(Symbol { name, value, size: entry.st_size.get(Le), kind, binding, other: entry.st_other, place })
         };
-        let entries = data.table("the symbol table")?;
+        let entries = data.table::<Sym64<Le>>("the symbol table")?;
         let mut symbols = Vec::with_capacity(entries.len());
         for entry in (0..).zip(entries) {
+            // Names lie in any order in their table.
+            let later = entries.get(entry.0 as usize + 16).map_or(0, |later| later.st_name.get(Le) as usize);
+            [later, later + 48].into_iter().for_each(|at| gfxasm_object::prefetch(names.bytes.get(at)));
             symbols.push(read(entry)?);
         }
         Ok(symbols)

@@ -123,13 +123,12 @@ named_enum! {
         OwnSyntax,
         /// An operand's width depends on other fields.
         VariableWidth,
-        /// A source can be a literal.
-        TakesLiteral,
     }
 }
 
 /// A run of entries in another table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C, packed(2))]
 pub struct Span {
     /// The first one.
     pub start: u32,
@@ -172,6 +171,8 @@ pub struct Form {
     pub spelling: u16,
     /// The word that follows `::`, or 0.
     pub second: u16,
+    /// The number of its [`crate::Fields`].
+    pub fields: u16,
     /// Its length in 32-bit words, without a literal.
     pub words: u8,
     /// Its format.

@@ -1,25 +1,69 @@
-//! What the bits that choose a format say about an instruction's length.
+//! What an instruction's first bits say about its length.
 
-/// The lowest bit and the width of each field whose value can ask for a literal or an extension word.
-pub const SOURCE_FIELDS: [(u8, u8); 6] = [(0, 8), (0, 9), (8, 8), (32, 9), (41, 9), (50, 9)];
-
-/// The length of a format, and when it is not that of an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FormatLength {
-    /// Its usual length in words.
-    pub words: u8,
-    /// The [`SOURCE_FIELDS`] that can lengthen it, by bit, and [`Self::BY_OPCODE`].
-    pub doubts: u8,
+/// Fields whose value can ask for a literal or an extension word, among an instruction's first 64 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sources {
+    /// The eighth bit of each.
+    pub all: u64,
+    /// Those of them whose field has a ninth bit, for VGPRs.
+    pub long: u64,
 }
 
-impl FormatLength {
-    /// The doubt that only the whole opcode settles.
-    pub const BY_OPCODE: u8 = 1 << SOURCE_FIELDS.len();
-
-    /// The doubts that an instruction's first 64 bits raise.
+impl Sources {
+    /// Whether an operand code may ask for more words. Those that do are `0xe9`, `0xea`, `0xf9`, `0xfa` and literals.
     #[inline]
-    pub fn doubts_of(bits: u64) -> u8 {
-        let is_long = |(at, width): (u8, u8)| (0xe9..=0xff).contains(&(bits >> at & ((1 << width) - 1)));
-        (0..).zip(SOURCE_FIELDS).fold(Self::BY_OPCODE, |doubts, (bit, field)| doubts | u8::from(is_long(field)) << bit)
+    pub fn is_doubtful(code: u16) -> bool {
+        Self { all: 0x80, long: 0x80 }.doubtful(code.into()) != 0
+    }
+
+    /// Those that hold a code of the pattern `0b0_111x_1xxx`.
+    #[inline(always)]
+    pub fn doubtful(&self, head: u64) -> u64 {
+        head & head << 1 & head << 2 & head << 4 & self.all & !(head >> 1 & self.long)
+    }
+}
+
+/// What the fields of a form say together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Fields {
+    /// The bits that are fixed, reserved or in several fields.
+    pub shared: u128,
+    /// The sources that take a literal.
+    pub literals: Sources,
+    /// Those of them that also take one of 64 bits.
+    pub wide_literals: u64,
+    /// The words of an operand that is always a literal.
+    pub constant_words: u8,
+}
+
+impl Fields {
+    /// The words of the literal of an instruction with these first 64 bits.
+    #[inline(always)]
+    pub fn literal_words(&self, head: u64) -> u8 {
+        let (any, is_short) = (self.literals.doubtful(head) & head << 3 & head << 5 & head << 6, head << 7);
+        let wide = any & !is_short & self.wide_literals;
+        self.constant_words.max(u8::from(any & is_short != 0)).max(2 * u8::from(wide != 0))
+    }
+}
+
+/// What the top nine bits of an instruction's first word tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Format {
+    /// The fields that can lengthen it.
+    pub sources: Sources,
+    /// Its usual length in words.
+    pub words: u8,
+    /// Only the whole opcode settles its length.
+    pub by_opcode: bool,
+}
+
+impl Format {
+    /// How many there are.
+    pub const COUNT: usize = 1 << 9;
+
+    /// The number of the format that an instruction's first 64 bits have.
+    #[inline(always)]
+    pub fn number(head: u64) -> usize {
+        head as u32 as usize >> 23
     }
 }

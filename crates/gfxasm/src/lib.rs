@@ -42,6 +42,8 @@
 //! The default feature `cli` is the `gfxasm` command. A library turns it off with `default-features = false`.
 //! The decoder, the encoder and the effects are the crate `gfxasm-isa`, which needs neither `std` nor `alloc`.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 pub mod assemble;
 pub mod check;
 #[cfg(feature = "cli")]
@@ -52,6 +54,8 @@ pub mod instruction;
 pub mod reference;
 mod toolchain;
 
+#[cfg(target_os = "linux")]
+pub use allocator::HugePages;
 pub use assemble::{Diagnostic, Errors, Severity};
 pub use gfxasm_isa as isa;
 pub use gfxasm_isa::{Instruction, Processor, Target};

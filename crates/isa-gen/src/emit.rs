@@ -66,7 +66,8 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         table("ROOTS", "Branch", &tables.roots),
         table("BRANCHES", "Branch", &tables.trees.branches.entries),
         table("LEAVES", "u16", &tables.trees.leaves.entries),
-        table("LENGTHS", "FormatLength", &tables.trees.lengths),
+        table("FORMATS", "Format", &tables.trees.formats.entries),
+        table("FORMAT_NUMBERS", "u16", &tables.trees.format_numbers),
     ]
     .concat()
 }
@@ -91,7 +92,7 @@ fn processors(description: &Description<'_>, models: &[&Processor]) -> String {
 fn forms(tables: &Tables, numbers: &BTreeMap<&str, u16>) -> String {
     let (mut slots, mut modifiers) = (Pool::<Slot>::default(), Pool::<ModifierSlot>::default());
     let mut lists = Pool::<u16>::default();
-    let mut forms = Vec::new();
+    let (mut forms, mut fields) = (Vec::new(), Pool::default());
     for built in &tables.forms.entries {
         let unwritten = gfxasm_form::Bits::from_low(built.form.value);
         let is_default = |slot: &ModifierSlot| slot.range.read(&slot.field, &unwritten) == slot.default.into();
@@ -104,6 +105,7 @@ fn forms(tables: &Tables, numbers: &BTreeMap<&str, u16>) -> String {
             modifier_bits: positions.fold(0, |bits, at| bits | 1 << at),
             slots: lists.add(&built.slots.iter().map(|slot| slots.number(slot)).collect::<Vec<_>>()),
             modifiers: lists.add(&built.modifiers.iter().map(|slot| modifiers.number(slot)).collect::<Vec<_>>()),
+            fields: fields.number(&crate::fields::of(built)),
             name: numbers[&built.name[..]],
             spelling: numbers[&built.spelling[..]],
             second: numbers[&built.second[..]],
@@ -112,6 +114,7 @@ fn forms(tables: &Tables, numbers: &BTreeMap<&str, u16>) -> String {
     }
     table("FORMS", "Form", &forms)
         + &format!("/// How many forms there are.\npub const FORM_COUNT: usize = {};\n", forms.len())
+        + &table("FIELDS", "Fields", &fields.entries)
         + &table("SLOTS", "Slot", &slots.entries)
         + &table("MODIFIER_SLOTS", "ModifierSlot", &modifiers.entries)
         + &table("SLOT_LISTS", "u16", &lists.entries)

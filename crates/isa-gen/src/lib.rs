@@ -3,6 +3,7 @@
 mod dual;
 mod effects;
 mod emit;
+mod fields;
 mod image;
 mod instruction;
 mod layout;

@@ -6,9 +6,7 @@ use crate::model::Model;
 use crate::modifiers::Modifiers;
 use crate::operand::{self, Setting};
 use crate::source::number;
-use gfxasm_form::{
-    Classes, Encoding, Extension, Form, Kind, ModifierSlot, Off, Presence, Rule, Slot, Span, Width, code,
-};
+use gfxasm_form::{Encoding, Extension, Form, Kind, ModifierSlot, Off, Presence, Rule, Slot, Span, Width, code};
 use std::collections::BTreeMap;
 
 /// The flags that steer which forms are derived. All others are rules or modifiers.
@@ -145,6 +143,7 @@ impl Recipe {
             modifier_bits: 0,
             reserved: 0,
             effects: 0,
+            fields: 0,
             slots: Span::default(),
             modifiers: Span::default(),
             rules: 0,
@@ -170,7 +169,6 @@ fn summary_rules(slots: &[Slot]) -> u32 {
     let rule = |rule: Rule, test: fn(&Slot) -> bool| u32::from(slots.iter().any(test)) << rule as u32;
     rule(Rule::OwnSyntax, |slot| slot.kind >= Kind::Label)
         | rule(Rule::VariableWidth, |slot| slot.width != Width::Fixed)
-        | rule(Rule::TakesLiteral, |slot| slot.kind == Kind::Literal || slot.classes.meets(Classes::LITERAL))
 }
 
 /// The bits for `abs`, `neg`, `clamp` and their kin that a long vector form has no use for.

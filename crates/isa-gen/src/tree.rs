@@ -1,11 +1,12 @@
 //! The decoding tree, which leads from an instruction's bits to the few forms that can match them.
 
+use crate::fields::{self, add_sources};
 use crate::model::Entry;
 use crate::pool::Pool;
 use crate::processors::Processor;
 use crate::proof;
 use crate::source::Error;
-use gfxasm_form::{Branch, Classes, FormatLength, Kind, SOURCE_FIELDS, Slot};
+use gfxasm_form::{Branch, Format, Sources};
 
 /// The bits at the top of the first word that choose a format.
 const FORMAT_BITS: u8 = 9;
@@ -16,8 +17,9 @@ pub struct Trees {
     /// Runs of sibling nodes. Models share the runs that are equal.
     pub branches: Pool<Branch>,
     pub leaves: Pool<u16>,
-    /// For each model and each value of the format bits, its length.
-    pub lengths: Vec<FormatLength>,
+    pub formats: Pool<Format>,
+    /// For each model and each value of the format bits, the number of its format.
+    pub format_numbers: Vec<u16>,
 }
 
 type Numbered<'a, 'b> = (u16, &'a Entry<'b>);
@@ -32,8 +34,9 @@ impl Trees {
             let family_length = family.iter().filter_map(usual_length).min().unwrap_or(1);
             for forms in family {
                 let words = usual_length(forms).unwrap_or(family_length);
-                let doubts = forms.iter().map(|(_, entry)| length_doubts(entry, words)).reduce(|all, more| all | more);
-                self.lengths.push(FormatLength { words, doubts: doubts.unwrap_or(FormatLength::BY_OPCODE) });
+                let mut format = Format { words, by_opcode: forms.is_empty(), ..Format::default() };
+                forms.iter().for_each(|(_, entry)| add_doubts(&mut format, entry));
+                self.format_numbers.push(self.formats.number(&format));
             }
         }
         self.branch(&formats, 32 - FORMAT_BITS, processor)
@@ -64,29 +67,18 @@ impl Trees {
     }
 }
 
-/// When a form can be longer than the usual length of its format.
-fn length_doubts(entry: &Entry<'_>, usual_words: u8) -> u8 {
-    let form = &entry.built.form;
-    let field = |is_it: &dyn Fn(usize, (u8, u8)) -> bool| {
-        let index = (0..SOURCE_FIELDS.len()).rfind(|&index| is_it(index, SOURCE_FIELDS[index]));
-        index.map_or(FormatLength::BY_OPCODE, |index| 1 << index)
-    };
-    let of_slot = |slot: &Slot| match (slot.kind, slot.field.pieces[0]) {
-        (Kind::Literal, _) => FormatLength::BY_OPCODE,
-        (_, first) if slot.classes.meets(Classes::LITERAL) => {
-            field(&|_, place| place == (first.at, first.width) && first.to == 0 && slot.field.xor & 0x1ff == 0)
+/// Notes when a form can be longer than the usual length of its format.
+fn add_doubts(format: &mut Format, entry: &Entry<'_>) {
+    let (form, fields) = (&entry.built.form, fields::of(&entry.built));
+    add_sources(&mut format.sources, fields.literals);
+    format.by_opcode |= fields.constant_words != 0;
+    if form.words != format.words {
+        let announces = |&at: &u8| form.mask >> at & 0x1ff == 0x1ff && Sources::is_doubtful((form.value >> at) as u16);
+        match [0, 32].into_iter().find(announces) {
+            Some(at) => add_sources(&mut format.sources, Sources { all: 0x80 << at, long: 0x80 << at }),
+            None => format.by_opcode = true,
         }
-        _ => 0,
-    };
-    let announces = |index: usize, (at, width): (u8, u8)| {
-        !form.mask >> at & ((1 << width) - 1) == 0 && FormatLength::doubts_of(form.value as u64) >> index & 1 != 0
-    };
-    entry
-        .built
-        .slots
-        .iter()
-        .map(of_slot)
-        .fold(if form.words == usual_words { 0 } else { field(&announces) }, |all, more| all | more)
+    }
 }
 
 /// For each value of a run of bits, the forms that can have it.

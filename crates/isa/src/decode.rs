@@ -1,8 +1,8 @@
 //! Finds the form that bytes have.
 
-use crate::tables::{BRANCHES, LEAVES, LENGTHS, ROOTS};
+use crate::tables::{BRANCHES, FORMAT_NUMBERS, FORMATS, LEAVES, ROOTS};
 use crate::{FormId, Instruction, Target};
-use gfxasm_form::{Bits, Classes, FormatLength, Kind, Rule, Span, code};
+use gfxasm_form::{Bits, Format, Span, code};
 
 /// Why bytes are not an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,18 +36,24 @@ pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> 
 #[inline]
 pub fn encoded_length(target: &Target, code: &[u8]) -> usize {
     let head = code.first_chunk().map_or_else(|| load(code).low() as u64, |head| u64::from_le_bytes(*head));
-    let is_usual = has_usual_length(target, head);
-    4 * usize::from(if is_usual { format_length(target, head as u32).words } else { form_length(target, code) })
+    let format = format(target, head);
+    4 * usize::from(if has_usual_length(format, head) { format.words } else { form_length(target, code) })
+}
+
+/// The formats of a target, by [`Format::number`].
+pub fn formats(target: &Target) -> [Format; Format::COUNT] {
+    core::array::from_fn(|number| *format(target, (number as u64) << 23))
 }
 
 #[inline]
-fn has_usual_length(target: &Target, head: u64) -> bool {
-    format_length(target, head as u32).doubts & FormatLength::doubts_of(head) == 0
+fn has_usual_length(format: &Format, head: u64) -> bool {
+    format.sources.doubtful(head) | u64::from(format.by_opcode) == 0
 }
 
 #[inline]
-fn format_length(target: &Target, word: u32) -> FormatLength {
-    LENGTHS[usize::from(target.processor.record().model) << 9 | word as usize >> 23]
+fn format(target: &Target, head: u64) -> &'static Format {
+    let model = usize::from(target.processor.record().model);
+    &FORMATS[usize::from(FORMAT_NUMBERS[model * Format::COUNT + Format::number(head)])]
 }
 
 fn form_length(target: &Target, code: &[u8]) -> u8 {
@@ -77,34 +83,14 @@ fn locate(target: &Target, bits: &Bits, available: usize) -> Option<(FormId, u8)
     }
     let mut forms = Span { start: branch.start, length: branch.forms.into() }.of(&LEAVES).iter().map(|&n| FormId(n));
     let id = forms.find(|id| (low ^ id.record().value) & id.record().mask == 0).filter(|_| available >= 4)?;
-    let literal = if id.record().has(Rule::TakesLiteral) && !has_usual_length(target, low as u64) {
-        literal_words(id, bits)
-    } else {
-        0
-    };
-    Some((id, id.record().words + literal))
-}
-
-#[inline]
-fn literal_words(id: FormId, bits: &Bits) -> u8 {
-    id.slots().fold(0, |words, slot| {
-        words.max(match slot.kind {
-            Kind::Literal => slot.value_type.bits().div_ceil(32) as u8,
-            _ if !slot.classes.meets(Classes::LITERAL) => 0,
-            _ => match slot.code(bits) {
-                code::LITERAL => 1,
-                code::LITERAL64 if slot.classes.meets(Classes::LITERAL64) => 2,
-                _ => 0,
-            },
-        })
-    })
+    Some((id, id.record().words + id.fields().literal_words(low as u64)))
 }
 
 /// Takes the format's length from its neighbours: a known opcode with the same operands has the same literal.
 #[cold]
 fn unknown_length(target: &Target, bits: &Bits) -> u8 {
     let word = bits.word(0);
-    let words = format_length(target, word).words;
+    let words = format(target, word.into()).words;
     let source = |word: u32, at: u32, width: u32| (word >> at & ((1 << width) - 1)) as u16;
     let extra = |code: u16| match code {
         0xe9 | 0xea | 0xf9 | 0xfa | code::LITERAL => 1,

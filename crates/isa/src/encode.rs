@@ -35,11 +35,14 @@ pub struct Request<'a> {
 #[inline]
 pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mismatch> {
     let mut nearest: Option<(u32, Mismatch)> = None;
+    let mut is_fallback = false;
     for form in request.mnemonic.forms().filter(|form| form.second() == request.second) {
         let mut encoder = Encoder::new(target, form);
+        encoder.spelling.is_fallback = is_fallback;
         match encoder.run(request) {
             Ok(instruction) => return Ok(instruction),
             Err(cause) => {
+                is_fallback |= !cause.ignores_numbers();
                 let nearness = encoder.progress * 2 + u32::from(cause != Cause::Class);
                 if nearest.is_none_or(|(best, _)| nearness > best) {
                     nearest = Some((nearness, Mismatch { form, culprit: encoder.culprit, cause }));

@@ -1,8 +1,8 @@
 //! Reads a form's record and its lists.
 
-use crate::tables::{DECLARED_MODIFIERS, FORMS, MODIFIER_SLOTS, SLOT_LISTS, SLOTS};
+use crate::tables::{DECLARED_MODIFIERS, FIELDS, FORMS, MODIFIER_SLOTS, SLOT_LISTS, SLOTS};
 use crate::{Modifier, Table, Word};
-use gfxasm_form::{Form, ModifierSlot, Slot};
+use gfxasm_form::{Fields, Form, ModifierSlot, Slot, written_slots};
 
 /// One form of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,6 +19,11 @@ impl FormId {
     #[inline]
     pub fn record(self) -> &'static Form {
         &FORMS[self.index()]
+    }
+
+    #[inline]
+    pub(crate) fn fields(self) -> &'static Fields {
+        &FIELDS[usize::from(self.record().fields)]
     }
 
     /// Its mnemonic, without a suffix.
@@ -43,6 +48,12 @@ impl FormId {
     #[inline]
     pub fn slots(self) -> impl ExactSizeIterator<Item = &'static Slot> + DoubleEndedIterator + Clone {
         self.record().slots.of(&SLOT_LISTS).iter().map(|&number| &SLOTS[usize::from(number)])
+    }
+
+    /// The slots that text with this many operands writes.
+    pub fn written_slots(self, count: usize) -> impl Iterator<Item = &'static Slot> {
+        let written = written_slots(self.slots().map(|slot| slot.presence), count).unwrap_or(0);
+        self.slots().zip(0..).filter(move |(_, index)| written >> index & 1 != 0).map(|(slot, _)| slot)
     }
 
     /// Its modifiers, in printed order.

@@ -10,7 +10,7 @@ pub const MAX_LENGTH: usize = 20;
 /// One instruction: its form, its bytes and the target that gives them their meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
-    bits: Bits,
+    pub(crate) bits: Bits,
     target: Target,
     id: FormId,
     words: u8,
@@ -30,6 +30,8 @@ pub struct Spelling {
     pub has_op_sel: bool,
     /// Its immediate or its literal was below 0.
     pub is_negative: bool,
+    /// A preferred form would have taken it with other numbers.
+    pub is_fallback: bool,
 }
 
 /// The value of an operand.

@@ -9,6 +9,7 @@ mod effects;
 mod encode;
 mod encode_operand;
 mod form;
+mod free;
 mod instruction;
 mod mismatch;
 mod processor;
@@ -27,13 +28,14 @@ mod tables {
 
 pub use argument::{Argument, Forced, Given, ModifierArgument, ModifierValue};
 pub use constant::{inline_code, inline_value};
-pub use decode::{DecodeError, decode, encoded_length};
+pub use decode::{DecodeError, decode, encoded_length, formats};
 pub use effects::{Counters, Effects, Part, RegisterUse};
 pub use encode::{Request, encode, encode_unchecked};
 pub use form::FormId;
+pub use free::{FreeBits, IntegerClass};
 pub use gfxasm_form::{
-    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Kind, Meaning, ModifierSlot, Off, Presence,
-    Range, Role, Rule, Slot, Style, ValueType, Width, code,
+    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Kind, Meaning, ModifierSlot, Off,
+    Presence, Range, Role, Rule, Slot, Style, ValueType, Width, code,
 };
 pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
 pub use mismatch::{Cause, Culprit, Mismatch};

@@ -58,6 +58,25 @@ pub enum Cause {
     Rule(&'static str),
 }
 
+impl Cause {
+    /// Whether it would arise with any other register numbers, offsets and constants of the same classes.
+    #[inline]
+    pub(crate) fn ignores_numbers(self) -> bool {
+        use Cause::*;
+        matches!(
+            self,
+            OperandCount
+                | Class
+                | Width(_)
+                | TakesNoHalf
+                | SourceModifier(_)
+                | NoLiteral
+                | UnknownModifier
+                | Missing(_)
+        )
+    }
+}
+
 /// What a mismatch points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Culprit {

@@ -1,7 +1,7 @@
 //! What the hardware demands of an instruction beyond each operand on its own.
 
-use crate::{Cause, Feature, Instruction, Modifier, Operand, Register, RegisterFile, Target};
-use gfxasm_form::{Access, Encoding, Form, Role, Rule, Slot, code};
+use crate::{Cause, Feature, Instruction, Modifier, Register, RegisterFile, Target};
+use gfxasm_form::{Access, Encoding, Form, Kind, Role, Rule, Slot, code};
 
 /// The distinct scalar values that a vector instruction reads.
 #[derive(Default)]
@@ -35,10 +35,11 @@ impl Bus {
         }
     }
 
+    /// Gives how many more values it could carry.
     #[inline(always)]
-    pub fn check(&mut self, target: &Target, form: &Form) -> Result<(), Cause> {
+    pub fn check(&mut self, target: &Target, form: &Form) -> Result<u8, Cause> {
         if !form.has(Rule::ConstantBus) {
-            return Ok(());
+            return Ok(u8::MAX);
         }
         if form.has(Rule::BusVcc) {
             self.add((code::VCC, 2));
@@ -46,8 +47,9 @@ impl Bus {
         if form.has(Rule::BusM0) {
             self.add((code::M0, 1));
         }
-        let limit = if target.has(Feature::Gfx10) && !form.has(Rule::NarrowBus) { 2 } else { 1 };
-        if self.count + self.literal_sizes.count_ones() as u8 > limit { Err(Cause::ConstantBus(limit)) } else { Ok(()) }
+        let limit: u8 = if target.has(Feature::Gfx10) && !form.has(Rule::NarrowBus) { 2 } else { 1 };
+        let literals = (self.literal_sizes & 1) + (self.literal_sizes >> 1);
+        limit.checked_sub(self.count + literals).ok_or(Cause::ConstantBus(limit))
     }
 }
 
@@ -65,6 +67,12 @@ pub(crate) fn check(instruction: &Instruction) -> Verdict {
         | 1 << Rule::WaveKey as u32;
     let form = instruction.form();
     if form.encoding < Encoding::Vopd && form.rules & CHECKED == 0 { Ok(()) } else { check_form(instruction, form) }
+}
+
+/// Whether [`check`] looks at the numbers of a form's registers.
+#[inline]
+pub(crate) fn concern_registers(form: &Form) -> bool {
+    form.encoding == Encoding::Vopd || form.has(Rule::WholeAccumulator)
 }
 
 #[inline(never)]
@@ -155,30 +163,31 @@ fn image(instruction: &Instruction) -> Verdict {
 fn dual_issue(instruction: &Instruction) -> Verdict {
     let target = instruction.target();
     demand(target.wave32, "dual issue exists only in wave32")?;
-    // For each half: its three sources, then its result.
-    let mut halves = [[None; 4]; 2];
+    // For each half: the VGPRs of its three sources, then of its result. The count is 0 where there are none.
+    let mut halves = [[(0u16, 0u8); 4]; 2];
     let mut moves = 2;
-    for (slot, operand) in instruction.slots() {
-        let half = &mut halves[usize::from(slot.second)];
+    for slot in instruction.id().slots() {
+        let (half, code) = (&mut halves[usize::from(slot.second)], slot.field.read(instruction.bits()) as u16);
         moves -= u8::from(slot.role == Role::Src1);
-        if let Operand::Register(register @ Register { file: RegisterFile::Vector, .. }) = operand {
-            let place = [Role::Src0, Role::Src1, Role::Src2].iter().position(|role| *role == slot.role).unwrap_or(3);
-            half[place] = Some(register);
-            half[2] = if slot.access == Access::ReadWrite { Some(register) } else { half[2] };
+        let run = (code, if (slot.kind == Kind::Value) & (code >= code::VGPR) { slot.count[0] } else { 0 });
+        if run.1 != 0 {
+            half[(slot.role as usize).wrapping_sub(Role::Src0 as usize).min(3)] = run;
+            half[2] = if slot.access == Access::ReadWrite { run } else { half[2] };
         }
     }
     let is_long = instruction.form().has(Rule::Vopd3);
-    let pair = |place: usize| halves[0][place].zip(halves[1][place]);
-    demand(pair(3).is_none_or(|(x, y)| !x.overlaps(y)), "the two results must be different registers")?;
+    let [(x, x_count), (y, y_count)] = halves.map(|half| half[3]);
+    demand(x >= y + u16::from(y_count) || y >= x + u16::from(x_count), "the two results must be different registers")?;
     if moves == 2 && target.has(Feature::Gfx12) {
         return Ok(());
     }
-    let apart = |place, banks: u16| {
-        pair(place).is_none_or(|(x, y)| {
-            let banks_of =
-                |register: Register| (register.first..register.end()).fold(0, |set, n| set | 1 << (n % banks));
-            banks_of(x) & banks_of(y) == 0 || x == y && target.has(Feature::Gfx125)
-        })
+    let apart = |place: usize, banks: u16| {
+        let banks_of = |(first, count): (u16, u8)| {
+            let set = ((1u32 << count.min(4)) - 1) << (first & (banks - 1));
+            (set | set >> banks) & ((1 << banks) - 1)
+        };
+        let [x, y] = halves.map(|half| half[place]);
+        banks_of(x) & banks_of(y) == 0 || x == y && target.has(Feature::Gfx125)
     };
     demand(apart(0, 4), "the two first sources must be in different VGPR banks: their numbers must differ modulo 4")?;
     demand(apart(1, 4), "the two second sources must be in different VGPR banks: their numbers must differ modulo 4")?;

@@ -15,16 +15,22 @@ pub(crate) struct ExactPrinter {
 }
 
 impl ExactPrinter {
-    /// Like [`print_exact`].
+    /// Like [`print_exact`]. If it succeeds, it tells whether the text is what [`print`] gives.
     #[inline]
-    pub fn print(&mut self, target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) -> bool {
+    pub fn print(
+        &mut self,
+        target: &Target,
+        instruction: &Instruction,
+        names: Names<'_>,
+        out: &mut Vec<u8>,
+    ) -> Option<bool> {
         let is_plain =
             |skeleton| self.plain_skeletons.contains(&skeleton) || self.learn(target, instruction, skeleton, out);
         if instruction.skeleton().is_some_and(is_plain) {
             print(target, instruction, names, out);
-            return true;
+            return Some(true);
         }
-        print_exact(target, instruction, names, out)
+        print_exact(target, instruction, names, out).then_some(false)
     }
 
     fn learn(&mut self, target: &Target, instruction: &Instruction, skeleton: u128, scratch: &mut Vec<u8>) -> bool {

@@ -7,6 +7,7 @@ pub mod kernel_code;
 pub mod link;
 pub mod metadata;
 mod model;
+mod prefetch;
 pub mod relocation;
 
 pub use bytes::Bytes;
@@ -15,6 +16,8 @@ pub use header::{Header, Os};
 pub use model::{Group, Home, Object, Pin, Section, Symbol};
 /// The numbers of the ELF format, such as `SHF_ALLOC`.
 pub use object::elf as constants;
+#[doc(hidden)]
+pub use prefetch::prefetch;
 
 /// The candidate that a misspelt name most likely meant.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -184,31 +184,29 @@ impl<'a> Cursor<'a> {
             return Ok(None);
         }
         let start = self.at;
-        let (radix, prefix) = match (first, self.byte(1) | 0x20) {
-            (b'0', b'x') => (16, 2),
-            (b'0', b'b') if self.byte(2).is_ascii_digit() => (2, 2),
-            (b'0', _) => (8, 0),
-            _ => (10, 0),
+        let (radix, value) = match (first, self.byte(1) | 0x20) {
+            (b'0', b'x') => (16, self.digits::<16>(2)),
+            (b'0', b'b') if self.byte(2).is_ascii_digit() => (2, self.digits::<2>(2)),
+            (b'0', _) => (8, self.digits::<8>(0)),
+            _ => (10, self.digits::<10>(0)),
         };
-        self.at += prefix;
-        let value = self.digits(radix);
         match value {
             Some(value) if !is_name_part(self.byte(0)) => Ok(Some(Number::Integer(value as i64))),
             _ => self.number_with_suffix(start, radix, value),
         }
     }
 
-    /// `None` if there are no digits or they pass 64 bits.
+    /// Reads the digits after a prefix. `None` if there are none or they pass 64 bits.
     #[inline(always)]
-    fn digits(&mut self, radix: u8) -> Option<u64> {
-        let (start, mut at, mut value, mut overflows) = (self.at, self.at, 0u64, false);
-        while let Some(digit) = self.text.get(at).map(|&byte| DIGITS[usize::from(byte)]).filter(|&digit| digit < radix)
+    fn digits<const RADIX: u8>(&mut self, prefix: usize) -> Option<u64> {
+        let (start, mut value) = (self.at + prefix, 0u64);
+        let mut at = start;
+        while let Some(digit) = self.text.get(at).map(|&byte| DIGITS[usize::from(byte)]).filter(|&digit| digit < RADIX)
         {
-            let wide = u128::from(value) * u128::from(radix) + u128::from(digit);
-            (value, overflows, at) = (wide as u64, overflows | (wide >> 64 != 0), at + 1);
+            (value, at) = (value.wrapping_mul(RADIX.into()).wrapping_add(digit.into()), at + 1);
         }
         self.at = at;
-        (at > start && !overflows).then_some(value)
+        ((1..=16).contains(&(at - start)) || fits_64_bits(&self.text[start..at], RADIX)).then_some(value)
     }
 
     #[cold]
@@ -244,6 +242,11 @@ impl<'a> Cursor<'a> {
         };
         Err(Error::new(start..self.at, message))
     }
+}
+
+#[cold]
+fn fits_64_bits(digits: &[u8], radix: u8) -> bool {
+    str::from_utf8(digits).is_ok_and(|digits| u64::from_str_radix(digits, radix.into()).is_ok())
 }
 
 /// Reads `1.8p3`.

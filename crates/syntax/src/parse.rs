@@ -3,14 +3,16 @@
 use crate::{Cursor, Error, Extent, Number, Scope, Value, exact, explain, is_name_start};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
-    Argument, Encoding, Feature, FormId, Instruction, Kind, Mnemonic, Modifier, ModifierArgument, Request, Rule, Table,
-    Target, Word, encode,
+    Argument, Encoding, Feature, FormId, Given, Instruction, Kind, Mnemonic, Modifier, ModifierArgument, RegisterFile,
+    Request, Rule, Table, Target, Word, encode,
 };
+use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 
 /// More than any form has.
 const MOST_OPERANDS: usize = 18;
 const MOST_MODIFIERS: usize = 16;
+const MOST_EXPRESSIONS: usize = 24;
 
 /// The kinds of field that can be filled in after layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,12 +45,18 @@ pub struct Parsed {
     pub instruction: Instruction,
     /// Its field that waits for an expression.
     pub fixup: Option<Fixup>,
-    /// One more than the highest SGPR that it names, or 0.
-    pub sgpr_end: u16,
-    /// One more than the highest VGPR that it names, or 0.
-    pub vgpr_end: u16,
-    /// One more than the highest AGPR that it names, or 0.
-    pub agpr_end: u16,
+    /// By [`RegisterFile`]: one more than the highest numbered register that it names, or 0. The fourth means nothing.
+    pub ends: [u16; 4],
+}
+
+/// Counts an operand's registers in [`Parsed::ends`].
+#[inline(always)]
+pub(crate) fn raise_end(ends: &mut [u16; 4], target: &Target, argument: &Argument) {
+    if let Given::Register(register) = argument.value
+        && (register.file != RegisterFile::Scalar || register.end() <= target.processor.sgprs().end)
+    {
+        ends[register.file as usize] = ends[register.file as usize].max(register.end());
+    }
 }
 
 /// Whether any processor has an instruction of this name, in either case.
@@ -75,10 +83,8 @@ fn find_word(name: &[u8]) -> Option<Word> {
 /// assert_eq!(parsed.instruction.bytes(), 0x02000501_u32.to_le_bytes());
 /// ```
 pub fn parse(target: &Target, cursor: &mut Cursor<'_>, scope: &mut dyn Scope) -> Result<Parsed, Error> {
-    let (_, mnemonic, mnemonic_span) = read_mnemonic(target, cursor)?;
-    let Some(first_form) = mnemonic.forms().next() else { return Err(cursor.unexpected("an instruction")) };
-    let mut parser = Parser::new(target, *cursor, scope, mnemonic, mnemonic_span, first_form);
-    let parsed = parser.items().and_then(|()| parser.finish());
+    let mut parser = Parser::new(target, cursor, scope)?;
+    let parsed = parser.instruction();
     cursor.at = parser.cursor.at;
     parsed
 }
@@ -124,13 +130,23 @@ pub(crate) struct Parser<'a, 't> {
     pub unused: Option<Box<(Vec<u32>, Range<usize>)>>,
     /// It ends in `unchecked`.
     pub is_unchecked: bool,
-    /// By register file.
-    pub ends: [u16; 3],
+    /// Where each expression starts that the scope has read.
+    pub expressions: ArrayVec<usize, MOST_EXPRESSIONS>,
+    /// The same text may give something else later, though no symbol changes, or it has more than its lists show.
+    pub is_singular: Cell<bool>,
 }
 
 impl<'a, 't> Parser<'a, 't> {
-    #[inline]
-    pub fn new(
+    /// Reads the mnemonic.
+    #[inline(always)]
+    pub fn new(target: &'a Target, cursor: &mut Cursor<'t>, scope: &'a mut dyn Scope) -> Result<Self, Error> {
+        let (_, mnemonic, mnemonic_span) = read_mnemonic(target, cursor)?;
+        let Some(first_form) = mnemonic.forms().next() else { return Err(cursor.unexpected("an instruction")) };
+        Ok(Self::after_mnemonic(target, *cursor, scope, mnemonic, mnemonic_span, first_form))
+    }
+
+    #[inline(always)]
+    pub fn after_mnemonic(
         target: &'a Target,
         cursor: Cursor<'t>,
         scope: &'a mut dyn Scope,
@@ -153,8 +169,38 @@ impl<'a, 't> Parser<'a, 't> {
             deferred: None,
             unused: None,
             is_unchecked: false,
-            ends: [0; 3],
+            expressions: ArrayVec::new(),
+            is_singular: Cell::new(false),
         }
+    }
+
+    /// Reads all that follows the mnemonic, and encodes it.
+    #[inline(never)]
+    pub fn instruction(&mut self) -> Result<Parsed, Error> {
+        self.items()?;
+        self.finish()
+    }
+
+    /// Has the scope read an expression.
+    #[inline]
+    pub fn expression(&mut self, extent: Extent) -> Result<Value, Error> {
+        if self.expressions.try_push(self.cursor.at).is_err() {
+            self.is_singular.set(true);
+        }
+        self.scope.expression(&mut self.cursor, extent)
+    }
+
+    /// Asks the scope. A symbol that has no definition may get one.
+    pub fn is_defined(&self, name: &[u8]) -> bool {
+        let is_defined = self.scope.is_defined(name);
+        self.is_singular.update(|is_singular| is_singular || !is_defined);
+        is_defined
+    }
+
+    /// Whether an item's span is this one, but for the blanks that were skipped in looking for more.
+    #[inline]
+    pub fn spans(&self, item: &Range<usize>, span: &Range<usize>) -> bool {
+        item.start == span.start && self.cursor.text[item.clone()].trim_ascii_end().len() == span.len()
     }
 
     #[inline]
@@ -226,6 +272,7 @@ impl<'a, 't> Parser<'a, 't> {
             operands: &self.operands,
             modifiers: &self.modifiers,
         };
+        self.is_singular.update(|is_singular| is_singular | self.is_unchecked | self.unused.is_some());
         let encoded = if self.is_unchecked {
             gfxasm_isa::encode_unchecked(self.target, &request)
         } else {
@@ -242,8 +289,9 @@ impl<'a, 't> Parser<'a, 't> {
             let offset = if length == 0 { 0 } else { instruction.bytes().len() - length };
             Fixup { kind, offset: offset as u8, expression, span }
         });
-        let [sgpr_end, vgpr_end, agpr_end] = self.ends;
-        Ok(Parsed { instruction, fixup, sgpr_end, vgpr_end, agpr_end })
+        let mut ends = [0; 4];
+        self.operands.iter().for_each(|argument| raise_end(&mut ends, self.target, argument));
+        Ok(Parsed { instruction, fixup, ends })
     }
 
     /// An error from `start` to the cursor.
@@ -280,7 +328,7 @@ impl<'a, 't> Parser<'a, 't> {
         match self.lone_number(Extent::Whole)? {
             Some(Number::Integer(value)) => Ok(value),
             Some(Number::Float(_)) => Err(self.error(start, "expected an integer, found a float")),
-            None => match self.scope.expression(&mut self.cursor, Extent::Whole)? {
+            None => match self.expression(Extent::Whole)? {
                 Value::Absolute(value) => Ok(value),
                 Value::Deferred(_) => Err(explain::not_known_yet(self.error(start, ""))),
             },

@@ -54,7 +54,7 @@ impl Parser<'_, '_> {
     /// A symbol may have the name of a flag, where an operand is still due.
     fn is_symbol_operand(&self, name: &[u8]) -> bool {
         let is_due = self.modifiers.is_empty() && self.operands.len() < self.first_form.slots().len();
-        is_due && self.scope.is_defined(name)
+        is_due && self.is_defined(name)
     }
 
     fn takes_swizzle(&self) -> bool {

@@ -106,7 +106,7 @@ impl Parser<'_, '_> {
             Some(Number::Float(value)) => Given::Float(value),
             None => {
                 self.refuse_capital_register()?;
-                match self.scope.expression(&mut self.cursor, extent)? {
+                match self.expression(extent)? {
                     Value::Absolute(value) => Given::Integer(value),
                     Value::Deferred(expression) => {
                         self.deferred = Some((expression, start..self.cursor.at));
@@ -122,7 +122,7 @@ impl Parser<'_, '_> {
         let mut cursor = self.cursor;
         let name = cursor.name();
         let is_label = self.first_form.record().has(gfxasm_isa::Rule::OwnSyntax);
-        if is_label || !name.first().is_some_and(u8::is_ascii_uppercase) || self.scope.is_defined(name) {
+        if is_label || !name.first().is_some_and(u8::is_ascii_uppercase) || self.is_defined(name) {
             return Ok(());
         }
         let lower = name.to_ascii_lowercase();

@@ -117,7 +117,7 @@ impl Parser<'_, '_> {
     }
 
     #[inline(always)]
-    fn run(&mut self, bank: Bank, first: i64, last: i64, start: usize) -> Result<Register, Error> {
+    fn run(&self, bank: Bank, first: i64, last: i64, start: usize) -> Result<Register, Error> {
         let processor = self.target.processor;
         let (file, codes, prefix) = match bank {
             Bank::Vgpr => (RegisterFile::Vector, 0..256, "v"),
@@ -130,11 +130,7 @@ impl Parser<'_, '_> {
         if first < 0 || first > last || is_past_end || last - first >= 32 {
             return Err(explain::bad_run(self.error(start, ""), processor, prefix, first..=last, codes.len()));
         }
-        let register = Register::new(file, codes.start + first as u16, (last - first + 1) as u8);
-        if bank != Bank::Ttmp {
-            self.ends[file as usize] = self.ends[file as usize].max(register.end());
-        }
-        Ok(register)
+        Ok(Register::new(file, codes.start + first as u16, (last - first + 1) as u8))
     }
 
     /// The register that a word names, if it names one on any processor and is no symbol.
@@ -142,7 +138,7 @@ impl Parser<'_, '_> {
     pub fn named_register(&self, word: Word, start: usize) -> Result<Option<Register>, Error> {
         let mut meanings = word.meanings().iter().filter(|meaning| is_register_table(meaning.table));
         let Some(meaning) = meanings.clone().find(|meaning| self.target.processor.is_in(meaning.models)) else {
-            let is_elsewhere = meanings.next().is_some() && !self.scope.is_defined(word.bytes());
+            let is_elsewhere = meanings.next().is_some() && !self.is_defined(word.bytes());
             return if is_elsewhere {
                 Err(explain::foreign_word(self.error(start, ""), self.target.processor, word))
             } else {

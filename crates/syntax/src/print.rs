@@ -23,7 +23,16 @@ pub struct Names<'a> {
 /// Appends an instruction as LLVM prints it, with no indent or line end.
 pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) {
     let target = if instruction.spelling().is_written { instruction.target() } else { target };
-    Printer { target, instruction, names, forced: instruction.spelling().forced, is_explicit: false, out }.print();
+    Printer { target, instruction, names, forced: instruction.spelling().forced, is_explicit: false, out }
+        .print(|_| {});
+}
+
+/// Where the text of each of a form's operands lies, and then that of each modifier.
+pub(crate) type Spans = arrayvec::ArrayVec<std::ops::Range<usize>, 40>;
+
+pub(crate) fn print_with_spans(instruction: &Instruction, out: &mut Vec<u8>, spans: &mut Spans) {
+    let (target, names) = (instruction.target(), Names::default());
+    Printer { target, instruction, names, forced: None, is_explicit: false, out }.print(|span| spans.push(span));
 }
 
 /// Appends registers, as in `v[4:7]`.
@@ -66,7 +75,8 @@ pub(crate) struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    pub fn print(&mut self) {
+    /// Gives `note` the [`Spans`].
+    pub fn print(&mut self, mut note: impl FnMut(std::ops::Range<usize>)) {
         let form = self.instruction.id();
         self.out.word(form.spelling());
         if self.is_explicit && form.spelling() == form.name() && form.record().encoding == Encoding::Vop3 {
@@ -81,6 +91,7 @@ impl Printer<'_> {
             let operand = self.instruction.operand(slot);
             let is_nothing = matches!(operand, Operand::Off | Operand::Immediate(0));
             if is_nothing && (slot.listed || slot.presence == Presence::Quiet) {
+                note(self.out.len()..self.out.len());
                 continue;
             }
             if let Some(mnemonic) = second.take_if(|_| slot.second) {
@@ -92,13 +103,21 @@ impl Printer<'_> {
                 (separator, in_list) = (if in_list { b"], \0" } else { b", [\0" }, slot.listed);
             }
             self.out.separator(separator);
+            let start = self.out.len();
             match operand {
                 Operand::Register(register) if is_bare => print_register(self.target, register, self.out),
                 _ => self.source(slot),
             }
+            note(start..self.out.len());
             separator = if slot.kind == Kind::Export { b" \0\0\0" } else { b", \0\0" };
         }
-        form.modifiers().filter(|slot| is_modified || slot.always).for_each(|slot| self.modifier(slot));
+        for slot in form.modifiers() {
+            let start = self.out.len();
+            if is_modified || slot.always {
+                self.modifier(slot);
+            }
+            note(start..self.out.len());
+        }
     }
 
     #[inline(never)]

@@ -24,6 +24,16 @@ pub struct RegisterCounts {
     pub agprs: u16,
     /// Since the last `.amdgpu_hsa_kernel`: VGPRs, SGPRs and AGPRs.
     in_kernel: [u16; 3],
+    /// By register file: an instruction whose ends are below these changes no count.
+    limits: [u16; 3],
+}
+
+impl RegisterCounts {
+    /// A symbol that counts registers may have been set.
+    #[inline]
+    pub fn forget_limits(&mut self) {
+        self.limits = [0; 3];
+    }
 }
 
 impl Assembler<'_> {
@@ -71,12 +81,22 @@ impl Assembler<'_> {
 
     #[inline(always)]
     pub fn count_registers(&mut self, parsed: &Parsed) {
-        self.counts.vgprs = self.counts.vgprs.max(parsed.vgpr_end);
-        self.counts.agprs = self.counts.agprs.max(parsed.agpr_end);
-        if self.assumed.os != Os::Hsa {
-            return self.count_in_legacy_kernel([parsed.vgpr_end, parsed.sgpr_end, parsed.agpr_end]);
+        let ([sgprs, vgprs, agprs, _], limits) = (parsed.ends, self.counts.limits);
+        if (sgprs >= limits[0]) | (vgprs >= limits[1]) | (agprs >= limits[2]) {
+            self.raise_counts(sgprs, vgprs, agprs);
         }
-        for (id, end) in [(VGPR_SYMBOL, parsed.vgpr_end), (SGPR_SYMBOL, parsed.sgpr_end)] {
+    }
+
+    #[inline(never)]
+    fn raise_counts(&mut self, sgprs: u16, vgprs: u16, agprs: u16) {
+        self.counts.vgprs = self.counts.vgprs.max(vgprs);
+        self.counts.agprs = self.counts.agprs.max(agprs);
+        if self.assumed.os != Os::Hsa {
+            return self.count_in_legacy_kernel([vgprs, sgprs, agprs]);
+        }
+        let ends = [sgprs, vgprs, agprs];
+        self.counts.limits = std::array::from_fn(|file| self.counts.limits[file].max(ends[file] + 1));
+        for (id, end) in [(VGPR_SYMBOL, vgprs), (SGPR_SYMBOL, sgprs)] {
             if matches!(self.symbols[id].state, State::Constant(count) if count < end.into()) {
                 self.symbols.set_count(id, end.into());
             }
@@ -198,6 +218,7 @@ impl Assembler<'_> {
             return Err(Error::new(whole(cursor), format!("{} has no waves of {lanes} lanes", self.target.processor)));
         }
         self.target = self.target.with_wave64(lanes == 64);
+        self.forget_instructions();
         self.kernels.wave_size_stated = true;
         Ok(())
     }

@@ -101,7 +101,29 @@ impl Assembler<'_> {
     /// The value of a tree, as far as symbols are defined by now.
     #[inline]
     pub fn evaluate(&mut self, node: NodeId) -> Result<Value, Fault> {
-        self.known(node).unwrap_or_else(|| self.work_out(node))
+        match self.known(node) {
+            Some(result) => result,
+            // One step from what is known needs no memo.
+            None if self.inputs(node).all(|input| self.is_known(input)) => self.value_from_operands(node),
+            None => self.work_out(node),
+        }
+    }
+
+    /// The nodes that a node's value is made of.
+    #[inline]
+    fn inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let (inner, operands) = match self.trees.nodes[node as usize] {
+            Node::Symbol(id) => (self.first_value(id), &[][..]),
+            Node::Alias(_, inner) | Node::Specified(inner, _) => (Some(inner), &[][..]),
+            Node::Apply { first, count, .. } => (None, &self.trees.operands[first as usize..][..count as usize]),
+            Node::Number(_) | Node::Place(..) => (None, &[][..]),
+        };
+        operands.iter().copied().chain(inner)
+    }
+
+    #[inline]
+    fn is_known(&self, node: NodeId) -> bool {
+        self.known(node).is_some()
     }
 
     /// The value of an expression that must be a number by now.
@@ -133,6 +155,9 @@ impl Assembler<'_> {
                 }
                 _ => Value { plus: Some(Anchor::External(id)), symbol: Some((id, 0)), ..Value::default() },
             },
+            Node::Specified(inner, kind) if matches!(self.trees.nodes[inner as usize], Node::Symbol(id) if self.first_value(id).is_none()) => {
+                Value { specifier: Some(kind), ..self.known(inner)?.ok()? }
+            }
             _ => {
                 let memo = self.trees.memo(node)?;
                 return memo.epoch.is_none_or(|epoch| epoch == self.symbols.epoch).then_some(memo.result);
@@ -155,15 +180,7 @@ impl Assembler<'_> {
                 // Whatever meets this node again before it is done is part of a cycle.
                 self.trees.remember(node, Memo { result: Err(Fault::Cycle), epoch });
                 stack.push((node, true));
-                match self.trees.nodes[node as usize] {
-                    Node::Symbol(id) => stack.extend(self.first_value(id).map(|inner| (inner, false))),
-                    Node::Alias(_, inner) | Node::Specified(inner, _) => stack.push((inner, false)),
-                    Node::Apply { first, count, .. } => {
-                        let operands = &self.trees.operands[first as usize..][..count as usize];
-                        stack.extend(operands.iter().map(|&operand| (operand, false)));
-                    }
-                    Node::Number(_) | Node::Place(..) => {}
-                }
+                stack.extend(self.inputs(node).map(|input| (input, false)));
             }
         }
         self.trees.stack = stack;
@@ -192,8 +209,11 @@ impl Assembler<'_> {
                 (operator, &self.trees.operands[first as usize..][..count as usize])
             }
         };
-        let values = operands.iter().map(|&operand| value(operand)).collect::<Result<Vec<_>, _>>()?;
-        let result = match (operator, &values[..]) {
+        let values: &[Value] = match *operands {
+            [a, b] => &[value(a)?, value(b)?],
+            _ => &operands.iter().map(|&operand| value(operand)).collect::<Result<Vec<_>, _>>()?,
+        };
+        let result = match (operator, values) {
             (Operator::Add, &[a, b]) => a.add(b),
             (Operator::Subtract, &[a, b]) => b.negated().and_then(|b| a.add(b)),
             (Operator::Multiply, &[a, b]) if b.as_number() == Some(-1) && !b.from_labels => a.negated(),

@@ -3,11 +3,11 @@
 mod evaluate;
 mod operator;
 mod parse;
-mod recent;
+mod programs;
 
 pub use evaluate::{Anchor, Fault, Value, as_register};
 pub use operator::Operator;
-pub use recent::Recent;
+pub use programs::Programs;
 
 use crate::symbols::SymbolId;
 use gfxasm_object::relocation::Kind;

@@ -1,5 +1,6 @@
 //! Reading expressions.
 
+use super::programs::Input;
 use super::{Node, Operator, Term};
 use crate::assembler::Assembler;
 use crate::symbols::{State, SymbolId};
@@ -22,20 +23,10 @@ const SPECIFIERS: &[(&str, Kind)] = &[
 
 impl Scope for Assembler<'_> {
     fn expression(&mut self, cursor: &mut Cursor<'_>, extent: Extent) -> Result<Value, Error> {
-        let key = if extent == Extent::Whole { self.symbols.recent.key(cursor.rest()) } else { None };
-        if let Some((key, number)) = key.as_ref().and_then(|key| Some((key, self.symbols.recent.get(key)?))) {
-            cursor.at += key.text.len();
-            return Ok(Value::Absolute(number));
-        }
-        let start = cursor.at;
-        let term = self.binary(cursor, if extent == Extent::Whole { 0 } else { u8::MAX }, 0)?;
+        let term =
+            if extent == Extent::Whole { self.whole_expression(cursor)? } else { self.binary(cursor, u8::MAX, 0)? };
         Ok(match self.simplified(term) {
-            Term::Number(number) => {
-                if let Some(key) = key.filter(|key| cursor.at == start + key.text.len()) {
-                    self.symbols.recent.keep(&key, number);
-                }
-                Value::Absolute(number)
-            }
+            Term::Number(number) => Value::Absolute(number),
             Term::Tree(node) => Value::Deferred(node),
         })
     }
@@ -51,7 +42,7 @@ impl Assembler<'_> {
     pub fn term(&mut self, cursor: &mut Cursor<'_>) -> Result<(Term, Range<usize>), Error> {
         cursor.peek();
         let start = cursor.at;
-        let term = self.binary(cursor, 0, 0)?;
+        let term = self.whole_expression(cursor)?;
         Ok((term, start..cursor.text[..cursor.at].trim_ascii_end().len()))
     }
 
@@ -98,7 +89,7 @@ impl Assembler<'_> {
     }
 
     /// Reads operands for as long as the operators between them bind more tightly than `above`.
-    fn binary(&mut self, cursor: &mut Cursor<'_>, above: u8, depth: u32) -> Result<Term, Error> {
+    pub(super) fn binary(&mut self, cursor: &mut Cursor<'_>, above: u8, depth: u32) -> Result<Term, Error> {
         let first = self.primary(cursor, depth)?;
         self.continued(first, cursor, above, depth)
     }
@@ -126,6 +117,7 @@ impl Assembler<'_> {
 
     #[inline(always)]
     fn combine(&mut self, operator: Operator, left: Term, right: Term) -> Term {
+        self.programs.note_operator(operator);
         if let (Term::Number(a), Term::Number(b)) = (left, right) {
             // What cannot be worked out is an error only where its value is needed.
             if let Ok(number) = operator.on_two(a, b, &self.target) {
@@ -141,7 +133,7 @@ impl Assembler<'_> {
         let start = cursor.at;
         if first.is_ascii_digit() {
             return match cursor.number()? {
-                Some(Number::Integer(number)) => Ok(Term::Number(number)),
+                Some(Number::Integer(number)) => Ok(self.literal(number)),
                 Some(Number::Float(_)) => Err(float_error(start..cursor.at)),
                 None => self.numeric_label(cursor),
             };
@@ -154,6 +146,12 @@ impl Assembler<'_> {
     }
 
     #[inline(always)]
+    fn literal(&mut self, number: i64) -> Term {
+        self.programs.note_value(Input::Number(number));
+        Term::Number(number)
+    }
+
+    #[inline(always)]
     fn named(&mut self, name: &[u8], cursor: &mut Cursor<'_>, depth: u32) -> Result<Term, Error> {
         if { *cursor }.peek() == b'('
             && let Some(function) = Operator::function(name)
@@ -162,7 +160,10 @@ impl Assembler<'_> {
         }
         let id = self.symbols.intern_inline(name);
         match self.symbols[id].state {
-            State::Constant(number) if cursor.byte(0) != b'@' => Ok(Term::Number(number)),
+            State::Constant(number) if cursor.byte(0) != b'@' => {
+                self.programs.note_value(Input::Symbol(id));
+                Ok(Term::Number(number))
+            }
             _ => {
                 let term = self.reference(id);
                 self.specified(term, cursor)
@@ -186,7 +187,7 @@ impl Assembler<'_> {
             b'-' => (Operator::Multiply, -1),
             b'~' => (Operator::Xor, -1),
             b'!' => (Operator::Not, 0),
-            b'\'' => return Ok(Term::Number(strings::character(cursor)?.into())),
+            b'\'' => return Ok(self.literal(strings::character(cursor)?.into())),
             b'.' if cursor.byte(1).is_ascii_digit() && matches!({ *cursor }.number(), Ok(Some(_))) => {
                 cursor.number()?;
                 return Err(float_error(start..cursor.at));
@@ -209,7 +210,8 @@ impl Assembler<'_> {
         };
         cursor.at += 1;
         let operand = self.primary(cursor, depth + 1)?;
-        Ok(self.combine(operator, operand, Term::Number(other)))
+        let other = self.literal(other);
+        Ok(self.combine(operator, operand, other))
     }
 
     /// A symbol's value as it stands.
@@ -252,6 +254,7 @@ impl Assembler<'_> {
         depth: u32,
     ) -> Result<Term, Error> {
         let (start, mut terms) = (cursor.at, Vec::new());
+        self.programs.look_away();
         if depth >= limits::EXPRESSION_DEPTH {
             return self.rarer_primary(cursor, depth);
         }
@@ -280,6 +283,7 @@ impl Assembler<'_> {
         if seen == 0 && !forward {
             return Err(Error::new(start..cursor.at, format!("no label {} comes before this", strings::show(digits))));
         }
+        self.programs.look_away();
         let id = self.numeric_symbol(digits, seen + u32::from(forward));
         let term = self.reference(id);
         self.specified(term, cursor)

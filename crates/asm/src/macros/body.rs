@@ -5,7 +5,7 @@ use crate::assembler::Assembler;
 use crate::directives;
 use crate::limits;
 use crate::reader::{self, Reader, Statement};
-use gfxasm_syntax::{Cursor, Error, is_name_part};
+use gfxasm_syntax::{Cursor, Error, PADDING, is_name_part};
 use std::ops::Range;
 
 /// The directives that open and close a kind of body.
@@ -63,6 +63,7 @@ impl Assembler<'_> {
                     let is_among = |names: &[&str]| names.iter().any(|own| own.as_bytes().eq_ignore_ascii_case(name));
                     depth += i64::from(is_among(brackets.open)) - i64::from(is_among(brackets.close));
                     if depth < 0 {
+                        body.text.extend_from_slice(&[0; PADDING]);
                         return Ok(body);
                     }
                 }
@@ -186,7 +187,11 @@ impl<'a> Replay<'a> {
         let (line, plan) = (self.body.lines.get(self.next)?, self.template.lines[self.next]);
         self.next += 1;
         if plan.first_hole == plan.end_hole {
-            return Some(Statement { text: &self.body.text[line.text.clone()], line: line.number });
+            return Some(Statement {
+                text: &self.body.text[line.text.clone()],
+                padded: &self.body.text[line.text.start..],
+                line: line.number,
+            });
         }
         built.clear();
         let mut at = line.text.start;
@@ -196,13 +201,13 @@ impl<'a> Replay<'a> {
             at = hole.bytes.end;
             // The caller refuses a line of this length.
             if built.len() > limits::EXPANDED_LINE {
-                return Some(Statement { text: built, line: line.number });
+                return Some(Statement::built(built, line.number));
             }
         }
         built.extend_from_slice(&self.body.text[at..line.text.end]);
         if self.arguments.may_hold_comments {
             built.truncate(reader::comment_start(built).unwrap_or(built.len()));
         }
-        Some(Statement { text: built, line: line.number })
+        Some(Statement::built(built, line.number))
     }
 }

@@ -88,6 +88,8 @@ impl Assembler<'_> {
         let (word, bit) = sign(&name);
         self.macros.signs[word] |= bit;
         self.macros.by_name.insert(name.into(), Rc::new(definition));
+        // It may have the name of an instruction.
+        self.forget_instructions();
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Reading inputs and writing outputs, where `-` is standard input or output.
 
+use super::blocks::Blocks;
 use super::{Failure, Outcome};
 use std::{
     borrow::Cow,
@@ -8,7 +9,7 @@ use std::{
     ops::Deref,
     path::{Path, PathBuf},
 };
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 /// Smaller files are quicker to read than to map.
 const MAPPED_FROM: u64 = 256 * 1024;
@@ -66,14 +67,19 @@ pub fn read(path: &Path) -> Outcome<Input> {
     open().map_err(|error| Failure::in_file(path, error))
 }
 
-/// An output that replaces its file only at [`Output::finish`]. It is not buffered.
-pub enum Output {
-    /// Standard output.
-    Standard(io::Stdout),
-    /// A device or pipe, which cannot be replaced.
-    Direct(File),
-    /// A file beside the one that it will replace.
-    Pending(NamedTempFile, PathBuf),
+/// An output that replaces its file only at [`Output::finish`].
+pub struct Output {
+    blocks: Blocks<Box<dyn Write + Send>>,
+    /// The file that is being written, and the one that it will replace.
+    pending: Option<(TempPath, PathBuf)>,
+}
+
+/// Rust's own handle cuts each write at its last line end.
+fn standard_output() -> io::Result<Box<dyn Write + Send>> {
+    #[cfg(unix)]
+    return Ok(Box::new(File::from(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?)));
+    #[cfg(not(unix))]
+    return Ok(Box::new(io::stdout()));
 }
 
 impl Output {
@@ -84,11 +90,12 @@ impl Output {
 
     fn open(path: &Path) -> io::Result<Self> {
         if is_standard(path) {
-            return Ok(Self::Standard(io::stdout()));
+            return Ok(Self { blocks: Blocks::new(standard_output()?), pending: None });
         }
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return File::options().write(true).open(path).map(Self::Direct);
+            // A device or a pipe cannot be replaced.
+            return Ok(Self { blocks: Blocks::new(Box::new(File::options().write(true).open(path)?)), pending: None });
         }
         // A link stays a link: its target is what gets replaced.
         let path = if existing.is_some() && path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
@@ -98,34 +105,25 @@ impl Output {
         if let Some(metadata) = existing {
             file.as_file().set_permissions(metadata.permissions())?;
         }
-        Ok(Self::Pending(file, path))
+        let (file, temporary) = file.into_parts();
+        Ok(Self { blocks: Blocks::new(Box::new(file)), pending: Some((temporary, path)) })
     }
 
     /// Puts the output in place.
     pub fn finish(mut self) -> Outcome {
         self.flush()?;
-        match self {
-            Self::Pending(file, path) => file.persist(&path).map(drop).map_err(|e| Failure::in_file(&path, e.error)),
-            Self::Standard(_) | Self::Direct(_) => Ok(()),
-        }
-    }
-
-    fn sink(&mut self) -> &mut dyn Write {
-        match self {
-            Self::Standard(out) => out,
-            Self::Direct(file) => file,
-            Self::Pending(file, _) => file.as_file_mut(),
-        }
+        let Some((temporary, path)) = self.pending else { return Ok(()) };
+        temporary.persist(&path).map_err(|error| Failure::in_file(&path, error.error))
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.sink().write(bytes)
+        self.blocks.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.sink().flush()
+        self.blocks.flush()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod binary;
+mod blocks;
 mod check;
 mod completions;
 mod examples;

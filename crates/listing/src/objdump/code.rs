@@ -3,9 +3,9 @@
 use super::symbols::{self, Named};
 use super::{Options, as_llvm, tables};
 use crate::Lister;
-use crate::cache::{Context, LineCache, Reader};
+use crate::cache::{Context, LineCache};
 use crate::plan::may_use_pc;
-use crate::text::{OneLine, Words, hex_digits, lower, pad, put};
+use crate::text::{OneLine, Words, lower, pad, put, upper_hex_words};
 use crate::workers::{JOB_SIZE, Worker, jobs};
 use gfxasm_container::{CodeObject, LEGACY_KERNEL, Location, Relocation, Section, elf};
 use gfxasm_isa::{Feature, Instruction, Target, decode};
@@ -25,6 +25,8 @@ struct Stretch<'a> {
     section: usize,
     opens_section: bool,
     symbol: Option<&'a Named<'a>>,
+    /// No other symbol has that one's address.
+    is_only_symbol: bool,
     is_data: bool,
     range: Range<usize>,
     /// Where the symbol's bytes end, and so a run of zeros.
@@ -97,6 +99,27 @@ fn high_bits_after(instruction: Option<&Instruction>, before: u8) -> u8 {
     }
 }
 
+/// Lists instructions in a range, for as long as they are like earlier ones. Returns where it has stopped.
+#[inline(never)]
+fn known_instructions(section: &Section<'_>, range: (usize, usize), cache: &mut LineCache, out: &mut Vec<u8>) -> usize {
+    const COMMENT: &[u8; 48] = b"// 000000000000: 00000000 00000000 00000000     ";
+    let start = section.address as u32;
+    cache.stencils.print_run(section.data, range, out, |line, length, code, at, size| {
+        line[length..][..64].fill(b' ');
+        let column = length.max(COMMENT_COLUMN);
+        let comment = &mut line[column..][..COMMENT.len()];
+        comment.copy_from_slice(COMMENT);
+        let word = |index: usize| u32::from_le_bytes(code.as_chunks().0[index]);
+        let digits = upper_hex_words([start.wrapping_add(at as u32), word(0), word(1), word(2)]);
+        for (place, digits) in [7, 17, 26, 35].into_iter().zip(digits) {
+            comment[place..][..8].copy_from_slice(&digits);
+        }
+        let end = 16 + size / 4 % 4 * 9;
+        comment[end] = b'\n';
+        (code[..8] != [0; 8]).then_some(column + end + 1)
+    })
+}
+
 impl<'a> Dump<'a> {
     fn add_stretches(&self, index: usize, stretches: &mut Vec<Stretch<'a>>, found: &mut Vec<usize>) {
         let (section, options, first) = (&self.object.sections[index], self.options, stretches.len());
@@ -116,7 +139,16 @@ impl<'a> Dump<'a> {
                 (start as usize).min(section.data.len())..(end.min(section.size) as usize).min(section.data.len());
             let is_data = code_symbol.is_none() && !options.disassemble_all;
             let (limit, symbol) = (range.end, Some(symbol));
-            let whole = Stretch { section: index, opens_section: false, symbol, is_data, range, limit, high_bits: 0 };
+            let whole = Stretch {
+                section: index,
+                opens_section: false,
+                symbol,
+                is_only_symbol: group.len() == 1,
+                is_data,
+                range,
+                limit,
+                high_bits: 0,
+            };
             let title = |&other| Stretch { symbol: Some(other), range: whole.range.start..whole.range.start, ..whole };
             stretches.extend(others.iter().map(title));
             self.split(whole, stretches);
@@ -221,8 +253,17 @@ impl<'a> Dump<'a> {
     fn instructions(&self, stretch: &Stretch<'_>, mut at: usize, cache: &mut LineCache, out: &mut Vec<u8>) {
         let section = &self.object.sections[stretch.section];
         let (mut relocations, mut high_bits) = (self.relocations(stretch.section, at), stretch.high_bits);
-        let mut reader = Reader::new(section.data, stretch.range.end);
+        let has_short_addresses = section.address.checked_add(section.size).is_some_and(|end| end >> 32 == 0);
         while at < stretch.range.end {
+            if has_short_addresses && high_bits == 0 {
+                let end = relocations
+                    .first()
+                    .map_or(stretch.range.end, |next| stretch.range.end.min(next.at.offset as usize));
+                at = known_instructions(section, (at, end), cache, out);
+                if at == stretch.range.end {
+                    break;
+                }
+            }
             let (code, address) = (&section.data[at..], section.address.wrapping_add(at as u64));
             let zeros = self.zeros(section.data, at, stretch, relocations);
             if zeros != 0 {
@@ -230,21 +271,7 @@ impl<'a> Dump<'a> {
                 at += zeros;
                 continue;
             }
-            let item = reader.read(at, cache);
-            let (length, is_usual) = (item.length, high_bits == 0 && address >> 32 == 0 && item.length <= code.len());
-            at += if is_usual && cache.recall(&item, out) {
-                // The line ends with the low word of its address, a colon, and each of its words after a blank.
-                let digits = out.len() - (8 + 1 + length / 4 * 9 + 1);
-                out[digits..digits + 8].copy_from_slice(&hex_digits(address as u32, true));
-                length
-            } else {
-                let start = out.len();
-                let (size, is_reusable) = self.line(stretch.section, code, address, &mut high_bits, out);
-                if is_usual && is_reusable && size == length {
-                    cache.store(&item, &out[start..]);
-                }
-                size
-            };
+            at += self.line(stretch, code, address, &mut high_bits, cache, out);
             while let Some((next, rest)) = relocations.split_first().filter(|(next, _)| next.at.offset < at as u64) {
                 relocations = rest;
                 self.relocation(section, next, out);
@@ -263,15 +290,28 @@ impl<'a> Dump<'a> {
         }
     }
 
-    /// Returns how many bytes the line shows, and whether they would give the same text anywhere.
-    fn line(&self, section: usize, code: &[u8], address: u64, high_bits: &mut u8, out: &mut Vec<u8>) -> (usize, bool) {
-        let (start, symbols) = (out.len(), &self.symbols[section]);
+    /// Returns how many bytes the line shows.
+    fn line(
+        &self,
+        stretch: &Stretch<'_>,
+        code: &[u8],
+        address: u64,
+        high_bits: &mut u8,
+        cache: &mut LineCache,
+        out: &mut Vec<u8>,
+    ) -> usize {
+        let (start, section) = (out.len(), stretch.section);
         let decoded = decode(self.target, code);
         let instruction = as_llvm(&decoded);
         let bytes = &code[..instruction.map_or(code.len().min(4), |instruction| instruction.bytes().len())];
         let branch = instruction.filter(|_| may_use_pc(code)).and_then(Instruction::branch_offset);
         let goal = branch.map(|distance| address.wrapping_add(bytes.len() as u64).wrapping_add_signed(distance));
-        let label = goal.and_then(|goal| symbols::label_at(symbols, goal));
+        // Most branches stay after their own symbol, where no search is needed.
+        let own = stretch.symbol.filter(|symbol| {
+            let end = self.object.sections[section].address.wrapping_add(stretch.limit as u64);
+            stretch.is_only_symbol && goal.is_some_and(|goal| symbol.address < goal && goal < end)
+        });
+        let label = goal.filter(|_| own.is_none()).and_then(|goal| symbols::label_at(&self.symbols[section], goal));
         match (instruction, bytes.first_chunk()) {
             (Some(instruction), _) => {
                 let mut name = Vec::new();
@@ -294,7 +334,7 @@ impl<'a> Dump<'a> {
         put!(out, "// ", crate::text::upper(address, 12), ":", Words(bytes));
         let is_call = || instruction.is_some_and(|instruction| instruction.mnemonic().starts_with("s_call"));
         if let Some(goal) = goal.filter(|_| label.is_none() && !is_call())
-            && let Some(symbol) = self.nearest(section, goal)
+            && let Some(symbol) = own.or_else(|| self.nearest(section, goal))
         {
             put!(out, " <");
             self.options.name(&symbol.name, out);
@@ -305,7 +345,11 @@ impl<'a> Dump<'a> {
         }
         put!(out, "\n");
         *high_bits = high_bits_after(instruction, *high_bits);
-        (bytes.len(), goal.is_none() && *high_bits == 0)
+        // Another operand of `s_set_vgpr_msb` would matter to later lines.
+        if let Some(instruction) = instruction.filter(|found| goal.is_none() && found.mnemonic() != "s_set_vgpr_msb") {
+            cache.stencils.learn(instruction);
+        }
+        bytes.len()
     }
 
     fn nearest(&self, section: usize, address: u64) -> Option<&'a Named<'a>> {

@@ -47,8 +47,11 @@ impl Options {
     }
 
     fn name(&self, name: &[u8], out: &mut Vec<u8>) {
+        if !self.demangle {
+            return put!(out, OneLine(name));
+        }
         let (function, suffix) = name.split_at(name.iter().position(|&byte| byte == b'.').unwrap_or(name.len()));
-        match self.demangle.then(|| demangle(function)).flatten() {
+        match demangle(function) {
             Some(text) if suffix.is_empty() => put!(out, OneLine(text.as_bytes())),
             Some(text) => put!(out, OneLine(text.as_bytes()), " (", OneLine(suffix), ")"),
             None => put!(out, OneLine(name)),

@@ -2,7 +2,7 @@
 
 use super::Plan;
 use crate::text::{Put, Quoted, put};
-use gfxasm_container::{Place, Symbol, elf};
+use gfxasm_container::{CodeObject, Place, Symbol, elf};
 use gfxasm_syntax::is_name_start;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::hash::BuildHasher;
@@ -14,10 +14,18 @@ const NUMBERED_PREFIX: &str = "gfxasm.symbol.";
 /// What becomes of a symbol's name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Naming {
-    Own,
+    Own {
+        needs_quotes: bool,
+    },
     /// Its own name is taken or reserved, so the listing uses another.
     Renamed,
     Omitted,
+}
+
+impl Naming {
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::Own { .. })
+    }
 }
 
 /// A name as it is written.
@@ -98,24 +106,35 @@ impl<'a> Plan<'a> {
         let object = self.object;
         // Names are compared by their hashes, since renaming one for no reason does no harm.
         let hash = |name: &[u8]| FxBuildHasher.hash_one(name);
-        let hashes =
-            Vec::from_iter(object.symbols.iter().map(|symbol| (!is_reserved(symbol.name)).then(|| hash(symbol.name))));
+        let names = Self::symbols_in_order(object).map(|(_, symbol)| symbol.name);
+        let hashes = Vec::from_iter(names.map(|name| (!is_reserved(name)).then(|| (hash(name), needs_quotes(name)))));
         let mut taken = FxHashSet::with_capacity_and_hasher(hashes.len(), FxBuildHasher);
         taken.extend(object.sections.iter().map(|section| hash(section.name)));
         self.namings = vec![Naming::Omitted; hashes.len()];
         // Global symbols come last in a table, and have the first claim to a name.
         for (index, symbol) in object.symbols.iter().enumerate().skip(1).rev() {
             if self.is_wanted(symbol) {
-                let is_free = hashes[index].is_some_and(|hash| taken.insert(hash));
-                self.namings[index] = if is_free { Naming::Own } else { Naming::Renamed };
+                self.namings[index] = match hashes[index].filter(|&(hash, _)| taken.insert(hash)) {
+                    Some((_, needs_quotes)) => Naming::Own { needs_quotes },
+                    None => Naming::Renamed,
+                };
             }
         }
+    }
+
+    /// The symbols with their indices. Names lie in any order in their table, so each is fetched ahead.
+    pub fn symbols_in_order<'o>(object: &'o CodeObject<'a>) -> impl Iterator<Item = (usize, &'o Symbol<'a>)> {
+        object.symbols.iter().enumerate().inspect(|(index, _)| {
+            let name = object.symbols.get(index + 16).map_or(&[][..], |later| later.name);
+            [name.first(), name.last()].into_iter().for_each(gfxasm_object::prefetch);
+        })
     }
 
     pub fn spelling(&self, symbol: usize) -> Spelling<'a> {
         match self.namings[symbol] {
             Naming::Renamed => Spelling::Numbered(symbol),
-            Naming::Own | Naming::Omitted => Spelling::of(self.object.symbols[symbol].name),
+            Naming::Own { needs_quotes: false } => Spelling::Bare(self.object.symbols[symbol].name),
+            Naming::Own { .. } | Naming::Omitted => Spelling::of(self.object.symbols[symbol].name),
         }
     }
 

@@ -92,7 +92,13 @@ impl Plan<'_> {
         let object = self.object;
         let mut unresolved = findings.unresolved.clone();
         let mut references = Vec::with_capacity(findings.branches.len() + object.relocations.len());
-        for &(at, offset) in findings.branches.iter().filter(|(at, _)| !self.is_relocated(*at)) {
+        // Both lists are ordered by place.
+        let mut relocated = object.relocations.iter().filter(|relocation| self.applies(relocation)).peekable();
+        for &(at, offset) in &findings.branches {
+            while relocated.next_if(|relocation| relocation.at < at).is_some() {}
+            if relocated.peek().is_some_and(|relocation| relocation.at == at) {
+                continue;
+            }
             let (goal, addend) = self.goal_in(at.section, offset);
             references.push(Reference { at, form: Form::Branch, goal, addend });
         }

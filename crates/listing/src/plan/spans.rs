@@ -1,6 +1,6 @@
 //! Cutting sections into stretches of one kind.
 
-use super::{Naming, Plan};
+use super::Plan;
 use crate::workers::JOB_SIZE;
 use gfxasm_container::{Function, Location, Section, elf};
 use gfxasm_isa::{Target, decode};
@@ -158,8 +158,8 @@ impl Plan<'_> {
             Some(first) => first.at.offset == at.offset + 16 && first.kind == Some(Kind::Rel64),
             None => kernel.entry.is_some(),
         };
-        let keeps_name = self.namings[kernel.descriptor_symbol] == Naming::Own;
-        let names_kernel = kernel.symbol.is_none_or(|index| self.namings[index] == Naming::Own);
+        let keeps_name = self.namings[kernel.descriptor_symbol].is_own();
+        let names_kernel = kernel.symbol.is_none_or(|index| self.namings[index].is_own());
         entry_is_known && relocations.next().is_none() && symbol.size == DESCRIPTOR_SIZE && keeps_name && names_kernel
     }
 

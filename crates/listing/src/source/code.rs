@@ -1,7 +1,7 @@
 //! Instructions.
 
 use super::{Printer, symbol::Marks};
-use crate::cache::{Context, Item, LineCache, LineCaches, Reader};
+use crate::cache::{Context, LineCache, LineCaches};
 use crate::plan::{Reference, Span};
 use crate::text::put;
 use gfxasm_container::Location;
@@ -29,20 +29,20 @@ impl Printer<'_> {
         let data = self.plan.object.sections[span.section].data;
         let (mut at, end) = (span.range.start as usize, span.range.end as usize);
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
-        let (mut reader, mut next_event) = (Reader::new(&data[..end], end), at);
+        let mut next_event = at;
         while at < end {
-            let item = reader.read(at, cache);
-            let stop = at + item.length;
-            if stop <= next_event {
-                self.instruction(place(at), target, data, &item, cache);
-                at = stop;
-                continue;
+            if at < next_event {
+                at = self.known_instructions(place(at), target, data, next_event, cache);
+                if at == end {
+                    break;
+                }
             }
+            let stop = at + encoded_length(target, &data[at..end]);
             let (is_whole, stop) = (stop <= end, stop.min(end));
             self.marks_before(place(at), stop as u64, marks);
             let count = references.iter().take_while(|field| field.at.offset < stop as u64).count();
             match references.split_off(..count).unwrap_or_default() {
-                [] if is_whole => self.instruction(place(at), target, data, &item, cache),
+                [] if is_whole => self.instruction(place(at), target, data, (stop, stop <= next_event), cache),
                 [reference] if self.referring(place(at), target, &data[at..stop], reference, cache) => {}
                 fields => self.unnamed(place(at), target, &data[at..stop], fields, cache),
             }
@@ -52,13 +52,44 @@ impl Printer<'_> {
         }
     }
 
-    #[inline(always)]
-    fn instruction(&mut self, at: Location, target: &Target, data: &[u8], item: &Item, cache: &mut LineCache) {
-        self.row(at, item.length);
-        if !cache.recall(item, self.out) {
-            let start = self.out.len();
-            self.plain(target, &data[at.offset as usize..], item.length, cache);
-            cache.store(item, &self.out[start..]);
+    /// Lists instructions that end by `end`, for as long as they are like earlier ones. Returns where it has stopped.
+    #[inline(never)]
+    fn known_instructions(
+        &mut self,
+        at: Location,
+        target: &Target,
+        data: &[u8],
+        end: usize,
+        cache: &mut LineCache,
+    ) -> usize {
+        let (start, line) = (at.offset as usize, self.out.len());
+        let stop = cache.stencils.print_run(data, (start, end), self.out, |line, length, _, _, _| {
+            line[length] = b'\n';
+            Some(length + 1)
+        });
+        if let Some(rows) = &mut self.rows {
+            let mut row = super::Row { line, at, size: 0 };
+            for text in self.out[line..].split_inclusive(|&byte| byte == b'\n') {
+                let size = encoded_length(target, &data[row.at.offset as usize..]);
+                rows.push(super::Row { size, ..row });
+                (row.line, row.at.offset) = (row.line + text.len(), row.at.offset + size as u64);
+            }
+        }
+        stop
+    }
+
+    fn instruction(
+        &mut self,
+        at: Location,
+        target: &Target,
+        data: &[u8],
+        (stop, has_missed): (usize, bool),
+        cache: &mut LineCache,
+    ) {
+        let start = at.offset as usize;
+        if has_missed || self.known_instructions(at, target, data, stop, cache) == start {
+            self.row(at, stop - start);
+            self.plain(target, &data[start..], stop - start, cache);
         }
     }
 
@@ -83,12 +114,14 @@ impl Printer<'_> {
     fn exact(&mut self, target: &Target, instruction: &Instruction, names: Names<'_>, cache: &mut LineCache) -> bool {
         self.out.push(b'\t');
         let printed = cache.exact.print(target, instruction, names, self.out);
-        if printed {
-            self.out.push(b'\n');
-        } else {
-            self.out.pop();
+        if printed == Some(true) && names.branch.is_none() && names.literal.is_none() {
+            cache.stencils.learn(instruction);
         }
-        printed
+        match printed {
+            Some(_) => self.out.push(b'\n'),
+            None => self.out.truncate(self.out.len() - 1),
+        }
+        printed.is_some()
     }
 
     /// Prints an instruction with an expression for its branch offset or literal, if one gives the same field.
@@ -103,7 +136,8 @@ impl Printer<'_> {
         let decoded = decode(target, bytes);
         let Some(instruction) = whole(&decoded, bytes.len()) else { return false };
         let field = &bytes[(reference.at.offset - at.offset) as usize..];
-        let mut text = Vec::with_capacity(64);
+        let mut text = std::mem::take(&mut cache.expression);
+        text.clear();
         let has_literal = || instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)));
         let names = if reference.at == at {
             let is_branch =
@@ -118,6 +152,7 @@ impl Printer<'_> {
         if printed && let Some(rows) = &mut self.rows {
             rows.push(super::Row { line, at, size: bytes.len() });
         }
+        cache.expression = text;
         printed
     }
 

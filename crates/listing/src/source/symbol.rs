@@ -1,7 +1,7 @@
 //! Symbols and labels.
 
 use super::Printer;
-use crate::plan::{Mark, Naming, Origin, Spelling};
+use crate::plan::{Mark, Naming, Origin, Plan, Spelling};
 use crate::text::{Addend, Hex, OneLine, Quoted, put};
 use gfxasm_container::{Location, Place, Symbol, elf};
 
@@ -83,7 +83,7 @@ impl Printer<'_> {
     fn declare(&mut self, index: usize, name: Spelling<'_>) {
         let plan = self.plan;
         let symbol = &plan.object.symbols[index];
-        let mut is_plain = plan.namings[index] == Naming::Own && symbol.other < 4;
+        let mut is_plain = plan.namings[index].is_own() && symbol.other < 4;
         match symbol.binding {
             elf::STB_LOCAL => is_plain &= symbol.place != Place::Undefined,
             elf::STB_GLOBAL => put!(self.out, "\t.globl ", name, "\n"),
@@ -136,7 +136,7 @@ impl Printer<'_> {
     /// The symbols that have no label in a section.
     pub(super) fn other_symbols(&mut self) {
         let plan = self.plan;
-        for (index, symbol) in plan.object.symbols.iter().enumerate() {
+        for (index, symbol) in Plan::symbols_in_order(plan.object) {
             if symbol.kind == elf::STT_FILE {
                 put!(
                     self.out,

@@ -8,7 +8,8 @@ use gfxasm_isa::{Mismatch, Request, Target};
 #[cold]
 pub fn explain_request(target: &Target, request: &Request<'_>, mismatch: Mismatch) -> Error {
     let mut scope = NoSymbols;
-    let mut parser = Parser::new(target, Cursor::new(b""), &mut scope, request.mnemonic, 0..0, mismatch.form);
+    let mut parser =
+        Parser::after_mnemonic(target, Cursor::new(b""), &mut scope, request.mnemonic, 0..0, mismatch.form);
     let filled = (request.operands.iter().try_for_each(|&operand| parser.push_operand(operand, 0)))
         .and_then(|()| request.modifiers.iter().try_for_each(|&modifier| parser.push_modifier(modifier, 0)));
     filled.err().unwrap_or_else(|| super::mismatch(&parser, mismatch))

@@ -56,7 +56,7 @@ impl Parser<'_, '_> {
         let name = self.cursor.clone().name();
         let is_listed =
             || Word::find(name).is_some_and(|word| word.entries(table, self.target.processor).next().is_some());
-        if name.is_empty() || self.scope.is_defined(name) && !is_listed() {
+        if name.is_empty() || self.is_defined(name) && !is_listed() {
             return Ok((self.integer_in(0..=greatest, what)?, false));
         }
         Ok((self.name_in(table, what)?, true))

@@ -4,6 +4,7 @@ mod answers;
 mod cases;
 mod differential;
 mod llvm;
+mod memory;
 mod messages;
 mod properties;
 

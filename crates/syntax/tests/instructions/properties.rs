@@ -3,7 +3,7 @@
 use crate::{assemble, cases, text, words};
 use fastrand::Rng;
 use gfxasm_isa::{Processor, Target, Word, decode, encoded_length};
-use gfxasm_syntax::{Cursor, Memo, Names, NoSymbols, parse, print_exact};
+use gfxasm_syntax::{Cursor, Names, NoSymbols, parse, print_exact};
 
 #[test]
 fn any_bytes_decode_to_text_that_gives_them_back() {
@@ -86,21 +86,6 @@ fn damaged_lines_get_an_error_with_a_place_and_a_cause() {
                 );
                 assert!(error.message.len() > 10 && !error.message.contains("do not fit together"), "{shown}: {error}");
             }
-        }
-    }
-}
-
-#[test]
-fn the_memo_gives_what_parsing_gives() {
-    let (mut random, mut memo) = (Rng::with_seed(4), Memo::default());
-    for name in ["gfx942", "gfx1100", "gfx1100,+wavefrontsize64"] {
-        // The same lines for each target, so that a result kept for one would be wrong for the next.
-        let (source, target) = (crate::target("gfx1100"), crate::target(name));
-        let lines: Vec<String> =
-            source.processor.forms().filter_map(|form| cases::line(&source, form, true, &mut random)).collect();
-        for line in (0..20_000).map(|_| &lines[random.usize(..lines.len())]) {
-            let remembered = memo.parse(&target, &mut Cursor::new(line.as_bytes()), &mut NoSymbols);
-            assert_eq!(remembered.map(|parsed| parsed.instruction), assemble(&target, line), "{name}: {line}");
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::disassemble::objdump::Options;
 use crate::disassemble::{Chosen, Lister, Selection};
 use gfxasm_asm::{Diagnostic, Severity};
 use lexopt::{Arg::*, ValueExt};
-use std::{ffi::OsString, io::IsTerminal, path::Path, path::PathBuf};
+use std::{ffi::OsString, io::IsTerminal, io::Write, path::Path, path::PathBuf};
 
 const HELP: &str = "\
 Prints what llvm-objdump prints for AMD GPU code objects, also for those in bundles, host files and archives.
@@ -120,6 +120,7 @@ impl Objdump {
             }
             Ok(())
         })?;
+        out.flush()?;
         for name in missing.into_iter().flatten() {
             let (file, name) = (files::name(path), String::from_utf8_lossy(name));
             let missing = Diagnostic::error(format!("'{file}': failed to disassemble missing symbol {name}"));

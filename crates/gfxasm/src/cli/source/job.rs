@@ -4,7 +4,7 @@ use crate::assemble::{Assembler, Diagnostic, Input, Output, Run, map_in_parallel
 use crate::cli::report::{Reporter, Style};
 use crate::cli::{Failure, Outcome, files};
 use std::collections::HashSet;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// How to write a rule for Make.
@@ -95,10 +95,8 @@ impl Job {
         let artifact = run.artifact.take().ok_or(Failure::Reported)?;
         refuse_to_overwrite(inputs.iter().chain(&run.dependencies), path)?;
         let mut output = files::Output::create(path)?;
-        let mut buffered = BufWriter::with_capacity(1 << 16, &mut output);
-        artifact.write(&mut buffered)?;
-        buffered.flush()?;
-        drop(buffered);
+        artifact.write(&mut output)?;
+        output.flush()?;
         if let Some(file) = &self.dependencies {
             let rule_path = file.path.clone().unwrap_or_else(|| path.with_extension("d"));
             refuse_to_overwrite(inputs.iter().chain(&run.dependencies), &rule_path)?;

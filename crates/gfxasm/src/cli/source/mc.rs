@@ -126,6 +126,7 @@ impl Request {
         });
         assembly.diagnostics.iter().for_each(|diagnostic| reporter.emit(diagnostic));
         written?;
+        output.flush()?;
         io::stdout().write_all(&assembly.printed)?;
         if assembly.has_errors() { Err(Failure::Reported) } else { output.finish() }
     }

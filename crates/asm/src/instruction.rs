@@ -1,0 +1,99 @@
+//! A statement that is an instruction.
+
+use crate::assembler::{Assembler, Outcome};
+use crate::fixups::Field;
+use crate::{Emitted, Product, listing};
+use gfxasm_syntax::{Cursor, Memo, Parsed};
+
+impl Assembler<'_> {
+    /// Assembles a statement, if it is like an instruction that came before.
+    #[inline(always)]
+    pub fn recalled_instruction(&mut self, text: &[u8], padded: &[u8]) -> Option<Outcome> {
+        // This is how most lines that are no instruction start.
+        if self.conditions.skipping || matches!(text, [] | [b'.', ..] | [_, b'.', ..] | [_, _, b'.', ..]) {
+            return None;
+        }
+        let mut memo = self.memo.take()?;
+        self.announce_changes(&mut memo);
+        let outcome = memo.recall(padded, text.len()).map(
+            #[inline(always)]
+            |parsed| self.emit_instruction(parsed, text),
+        );
+        // It is empty, and assigning would check that.
+        std::mem::forget(self.memo.replace(memo));
+        outcome
+    }
+
+    #[inline(always)]
+    fn announce_changes(&mut self, memo: &mut Memo) {
+        if self.symbols.has_changed {
+            self.symbols.has_changed = false;
+            self.counts.forget_limits();
+            memo.symbol_changed();
+        }
+    }
+
+    pub fn forget_instructions(&mut self) {
+        self.memo = None;
+        self.counts.forget_limits();
+    }
+
+    #[inline(always)]
+    pub fn instruction(&mut self, mut cursor: Cursor<'_>, padded: &[u8]) -> Outcome {
+        if self.assumed.target.is_none() {
+            self.extras.first_need_of_target = self.extras.first_need_of_target.or(Some(self.kept_position()));
+            return Ok(());
+        }
+        let start = cursor;
+        let mut memo = self.memo.take().unwrap_or_else(|| Box::new(Memo::new(self.target)));
+        self.announce_changes(&mut memo);
+        let outcome = memo.parse(&mut cursor, padded, self);
+        self.memo = Some(memo);
+        // By reference: copying what was just written piece by piece would stall the processor.
+        match &outcome {
+            Ok(parsed) => self.emit_instruction(parsed, cursor.text),
+            Err(error) => Err(self.mention_macros(error.clone(), start)),
+        }
+    }
+
+    #[inline(always)]
+    fn emit_instruction(&mut self, parsed: &Parsed, text: &[u8]) -> Outcome {
+        self.count_registers(parsed);
+        if let Some(fixup) = &parsed.fixup {
+            self.add_fixup(Field::Instruction(fixup.kind), fixup.offset.into(), fixup.expression, fixup.span.clone());
+        }
+        let is_listed = matches!(self.options.product, Product::Listing { .. });
+        if self.debug.wants_row | self.options.source_map | self.sections.current.nobits | is_listed {
+            self.describe_instruction(parsed, text)?;
+        }
+        let data = &mut self.sections.current.data;
+        // Copying a fixed size and cutting it back is quicker than copying a size that varies.
+        let end = data.len() + parsed.instruction.bytes().len();
+        data.extend_from_slice(&parsed.instruction.bits().0);
+        data.truncate(end);
+        if let Some(fixup) = &parsed.fixup {
+            self.pad_faulty_branch(&parsed.instruction, fixup.expression);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn describe_instruction(&mut self, Parsed { instruction, fixup, .. }: &Parsed, text: &[u8]) -> Outcome {
+        if self.sections.current.nobits {
+            self.ensure_contents(crate::directives::whole(&Cursor::new(text)))?;
+        }
+        if self.options.source_map {
+            let ((section, offset), position) = (self.sections.here(), self.kept_position());
+            let (length, wave64) = (instruction.bytes().len() as u8, !self.target.wave32);
+            self.map.instructions.push(Emitted { section, offset, length, wave64, position });
+        }
+        if self.debug.wants_row {
+            self.add_instruction_row();
+        }
+        if let Product::Listing { encodings } = self.options.product {
+            let fixup = fixup.as_ref().map(|fixup| (fixup, text[fixup.span.clone()].trim_ascii()));
+            listing::write_instruction(&self.target, instruction, fixup, encodings, &mut self.listing);
+        }
+        Ok(())
+    }
+}

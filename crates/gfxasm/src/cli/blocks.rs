@@ -1,0 +1,86 @@
+//! Writing in whole blocks.
+
+use std::io::{self, IoSlice, Write};
+
+/// Linux takes a quarter less time over writes that start and end at multiples of this.
+const BLOCK: usize = 256 << 10;
+
+/// Passes on whole blocks. It copies only what is left over.
+pub struct Blocks<W: Write> {
+    sink: W,
+    waiting: Vec<u8>,
+}
+
+impl<W: Write> Blocks<W> {
+    pub fn new(sink: W) -> Self {
+        Self { sink, waiting: Vec::new() }
+    }
+}
+
+impl<W: Write> Write for Blocks<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let whole = (self.waiting.len() + bytes.len()) / BLOCK * BLOCK;
+        let (now, later) = bytes.split_at(whole.saturating_sub(self.waiting.len()));
+        if whole != 0 {
+            let mut parts = &mut [IoSlice::new(&self.waiting), IoSlice::new(now)][..];
+            while !parts.is_empty() {
+                match self.sink.write_vectored(parts) {
+                    Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+                    Ok(count) => IoSlice::advance_slices(&mut parts, count),
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                    Err(error) => {
+                        self.waiting.clear();
+                        return Err(error);
+                    }
+                }
+            }
+            self.waiting.clear();
+        }
+        self.waiting.extend_from_slice(later);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.write_all(&std::mem::take(&mut self.waiting))?;
+        self.sink.flush()
+    }
+}
+
+/// What was listed before an error is still shown.
+impl<W: Write> Drop for Blocks<W> {
+    fn drop(&mut self) {
+        let _ = self.flush();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Takes little at a time, and notes its length whenever it has been offered no more.
+    #[derive(Default)]
+    struct Slow(Vec<u8>, Vec<usize>);
+
+    impl Write for Slow {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.write(&bytes[..bytes.len().min(50_000)])
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            self.1.push(self.0.len());
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn everything_arrives_in_order_and_in_whole_blocks() {
+        let (bytes, mut slow) = (Vec::from_iter((0..3_000_000_u32).map(|at| (at % 251) as u8)), Slow::default());
+        let (mut blocks, mut rest) = (Blocks::new(&mut slow), &bytes[..]);
+        for size in [BLOCK, 0, 1, BLOCK - 1, 70_001, 3 * BLOCK, 999_999].into_iter().cycle().take(12) {
+            blocks.write_all(rest.split_off(..size.min(rest.len())).unwrap()).unwrap();
+            assert_eq!(blocks.sink.0.len(), (bytes.len() - rest.len()) / BLOCK * BLOCK);
+        }
+        drop(blocks);
+        assert_eq!((slow.0, slow.1), (bytes, vec![3_000_000]));
+    }
+}

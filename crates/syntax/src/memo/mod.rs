@@ -1,0 +1,117 @@
+//! Remembers what the parser made of earlier lines. Most lines differ from one of those only in register numbers,
+//! offsets and constants, and their instruction is that line's with a few bits flipped.
+//!
+//! Nothing here reads an operand or encodes one. The lexicon holds what the parser found in each token, and a pattern
+//! holds what the encoder made of one line.
+
+mod learn;
+mod lexicon;
+mod meaning;
+mod patterns;
+mod split;
+
+pub use split::PADDING;
+
+use crate::parse::Parser;
+use crate::recent::Patience;
+use crate::{Cursor, Error, Parsed, Scope};
+use gfxasm_isa::Target;
+use lexicon::Lexicon;
+use patterns::{Line, Patterns};
+use split::Tokens;
+
+/// The epoch that never ends, for what names no symbol.
+const FOREVER: u32 = u32::MAX;
+/// A short source is done before the tables would have paid for their pages.
+const LINES_BEFORE_USE: u32 = 200;
+/// Lines since a symbol changed before any that names one is learnt. Macros assign too often to gain.
+const QUIET_LINES: u32 = 20;
+
+struct Tables {
+    lexicon: Lexicon,
+    patterns: Patterns,
+    /// The line in hand, and what a pattern makes of it.
+    line: Line,
+    recalled: Parsed,
+}
+
+/// [`crate::parse`] for one target, with a memory of its results.
+pub struct Memo {
+    target: Target,
+    tables: Option<Tables>,
+    patience: Patience,
+    /// It ends when a symbol changes.
+    epoch: u32,
+    /// Lines parsed in this epoch.
+    quiet: u32,
+}
+
+impl Memo {
+    /// One that remembers nothing.
+    pub fn new(target: Target) -> Self {
+        Self { target, tables: None, patience: Patience::after(LINES_BEFORE_USE), epoch: 0, quiet: 0 }
+    }
+
+    /// Must be called when a symbol that has a value gets another.
+    #[inline]
+    pub fn symbol_changed(&mut self) {
+        if std::mem::take(&mut self.quiet) >= QUIET_LINES {
+            self.epoch += 1;
+            if self.epoch == FOREVER {
+                *self = Self::new(self.target);
+            }
+        }
+    }
+
+    /// What parsing would give for the `length` bytes that start `text`, if they are like an earlier line.
+    /// [`PADDING`] must follow them.
+    #[inline(never)]
+    pub fn recall(&mut self, text: &[u8], length: usize) -> Option<&Parsed> {
+        let Tables { lexicon, patterns, line, recalled } = self.tables.as_mut()?;
+        let (tokens, epoch) = (Tokens::of(text, length)?, self.epoch);
+        if tokens.0.head::<1>()[0] as u8 == b'.' {
+            return None;
+        }
+        line.read(
+            tokens,
+            #[inline(always)]
+            |token, _| lexicon.get(token, epoch),
+        )?;
+        let pattern = patterns.find(line, |pattern| {
+            (recalled.instruction, recalled.ends) = (pattern.example, pattern.ends);
+            pattern.fits(line, |hole, token, difference| {
+                recalled.instruction.flip(hole.free, difference);
+                let end = &mut recalled.ends[usize::from(hole.registers.0 % 4)];
+                *end = (token.0 as u16).wrapping_add(hole.registers.1.into()).max(*end);
+            })
+        })?;
+        if pattern.until < epoch || pattern.has_register_rules && !recalled.instruction.obeys_rules() {
+            return None;
+        }
+        self.patience.count_hits(1);
+        Some(recalled)
+    }
+
+    /// Gives what [`crate::parse`] gives, and learns from it. `padded` is the cursor's text and what follows that.
+    pub fn parse(&mut self, cursor: &mut Cursor<'_>, padded: &[u8], scope: &mut dyn Scope) -> Result<Parsed, Error> {
+        let (target, start) = (self.target, cursor.at);
+        let mut parser = Parser::new(&target, cursor, scope)?;
+        let parsed = parser.instruction();
+        cursor.at = parser.cursor.at;
+        self.quiet = self.quiet.saturating_add(1);
+        if let Ok(first @ Parsed { instruction, fixup: None, .. }) = &parsed
+            && !(parser.is_singular.get() || instruction.spelling().is_fallback)
+            && (parser.expressions.is_empty() || self.quiet >= QUIET_LINES)
+            && self.patience.count_miss()
+            && let Some(tokens) = Tokens::of(&padded[start..], cursor.text.len() - start)
+        {
+            self.tables.take_if(|tables| tables.lexicon.is_full() || tables.patterns.is_full());
+            let empty = || {
+                let (lexicon, patterns, line) = Default::default();
+                Tables { lexicon, patterns, line, recalled: first.clone() }
+            };
+            self.tables.get_or_insert_with(empty).learn(tokens, start, &parser, instruction, self.epoch);
+        }
+        parsed
+    }
+}
