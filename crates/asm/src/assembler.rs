@@ -27,6 +27,7 @@ pub struct Assembler<'a> {
     pub out: Assembly,
     pub map: SourceMap,
     pub listing: Vec<u8>,
+    pub lister: Option<crate::listing::Lister>,
     pub write_listing: &'a mut dyn FnMut(&[u8]),
 
     pub symbols: Symbols,
@@ -64,6 +65,8 @@ pub struct Assembler<'a> {
     pub errors: usize,
     pub nested_messages: usize,
     pub searches: u32,
+    /// The size of the files that have been opened.
+    pub bytes_read: usize,
     pub work: u64,
     pub next_check: u64,
     pub other_memory: usize,
@@ -87,6 +90,7 @@ impl<'a> Assembler<'a> {
             out: Assembly { target: assumed.target, ..Assembly::default() },
             map: SourceMap { files: vec![SourceFile::new(name.into(), Arc::default())], ..SourceMap::default() },
             listing: Vec::new(),
+            lister: None,
             write_listing,
             symbols: Symbols::default(),
             numeric_labels: HashMap::default(),
@@ -113,6 +117,7 @@ impl<'a> Assembler<'a> {
             errors: 0,
             nested_messages: 0,
             searches: 0,
+            bytes_read: 0,
             work: 0,
             next_check: 0,
             other_memory: 0,
@@ -131,6 +136,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn read_text(&mut self, text: &[u8]) {
+        self.bytes_read += text.len();
         // Read as one line, such a file would vanish into its first comment.
         let first_line = &text[..memchr::memchr(b'\n', text).unwrap_or(text.len())];
         if memchr::memchr(b'\r', first_line.trim_ascii_end()).is_some() {

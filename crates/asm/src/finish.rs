@@ -1,7 +1,7 @@
 //! The end of the last pass: from sections and symbols to an object.
 
 use crate::assembler::Assembler;
-use crate::expression::{Anchor, Fault, Value};
+use crate::expression::{Anchor, Fault, NodeId, Value};
 use crate::symbols::{State, SymbolId};
 use crate::{Assembly, Diagnostic, Product, SourceMap};
 use foldhash::{HashMap, HashSet};
@@ -71,6 +71,7 @@ impl Assembler<'_> {
         if let Err(error) = self.finish_pal_registers().and_then(|()| self.write_dwarf()) {
             self.out.diagnostics.push(Diagnostic::error(error.to_string()));
         }
+        self.forget_instructions();
         self.trees.forget_values();
         self.symbols.freeze();
         self.sections.join_parts();
@@ -187,7 +188,7 @@ impl Assembler<'_> {
     }
 
     /// Where a symbol that is set to an expression lies. It takes the type, and perhaps the size, of the label it names.
-    fn alias_home(&mut self, id: SymbolId, node: u32, takes_size: bool, symbol: &mut Symbol) -> (Home, u64) {
+    fn alias_home(&mut self, id: SymbolId, node: NodeId, takes_size: bool, symbol: &mut Symbol) -> (Home, u64) {
         let fault = match self.evaluate(node) {
             Ok(Value { plus: None, minus: None, number, .. }) => return (Home::Absolute, number as u64),
             Ok(Value { plus: Some(Anchor::Section(section)), minus: None, number, symbol: base, .. }) => {

@@ -1,9 +1,14 @@
 //! A statement that is an instruction.
 
 use crate::assembler::{Assembler, Outcome};
+use crate::expression::NodeId;
 use crate::fixups::Field;
 use crate::{Emitted, Product, listing};
 use gfxasm_syntax::{Cursor, Memo, Parsed};
+
+/// About how many bytes of source there are for an instruction, and for a byte of code.
+const USUAL_LINE: usize = 45;
+const SOURCE_PER_BYTE: usize = 8;
 
 impl Assembler<'_> {
     /// Assembles a statement, if it is like an instruction that came before.
@@ -47,6 +52,7 @@ impl Assembler<'_> {
         let start = cursor;
         let mut memo = self.memo.take().unwrap_or_else(|| Box::new(Memo::new(self.target)));
         self.announce_changes(&mut memo);
+        memo.expect(self.bytes_read / USUAL_LINE);
         let outcome = memo.parse(&mut cursor, padded, self);
         self.memo = Some(memo);
         // By reference: copying what was just written piece by piece would stall the processor.
@@ -60,7 +66,12 @@ impl Assembler<'_> {
     fn emit_instruction(&mut self, parsed: &Parsed, text: &[u8]) -> Outcome {
         self.count_registers(parsed);
         if let Some(fixup) = &parsed.fixup {
-            self.add_fixup(Field::Instruction(fixup.kind), fixup.offset.into(), fixup.expression, fixup.span.clone());
+            self.add_fixup(
+                Field::Instruction(fixup.kind),
+                fixup.offset.into(),
+                fixup.expression as NodeId,
+                fixup.span.clone(),
+            );
         }
         let is_listed = matches!(self.options.product, Product::Listing { .. });
         if self.debug.wants_row | self.options.source_map | self.sections.current.nobits | is_listed {
@@ -72,7 +83,7 @@ impl Assembler<'_> {
         data.extend_from_slice(&parsed.instruction.bits().0);
         data.truncate(end);
         if let Some(fixup) = &parsed.fixup {
-            self.pad_faulty_branch(&parsed.instruction, fixup.expression);
+            self.pad_faulty_branch(&parsed.instruction, fixup.expression as NodeId);
         }
         Ok(())
     }
@@ -92,7 +103,9 @@ impl Assembler<'_> {
         }
         if let Product::Listing { encodings } = self.options.product {
             let fixup = fixup.as_ref().map(|fixup| (fixup, text[fixup.span.clone()].trim_ascii()));
-            listing::write_instruction(&self.target, instruction, fixup, encodings, &mut self.listing);
+            let lister =
+                self.lister.get_or_insert_with(|| listing::Lister::new(self.target, self.bytes_read / SOURCE_PER_BYTE));
+            lister.written(instruction, fixup, encodings, &mut self.listing);
         }
         Ok(())
     }

@@ -41,7 +41,7 @@ fn enumeration<'a>(name: &str, about: &str, names: impl Iterator<Item = &'a str>
     format!(
         "/// {about}\n#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\npub enum {name} {{\n{variants}}}\n\
          impl {name} {{\n/// Every one, in the order of their numbers.\npub const ALL: &[Self] = &[{all}];\n\
-         /// Its name in the description.\npub fn name(self) -> &'static str {{ {texts:?}[self as usize] }}\n}}\n"
+         /// Its name in the description.\npub fn name(self) -> &'static str {{ const NAMES: &[&str] = &{texts:?}; NAMES[self as usize] }}\n}}\n"
     )
 }
 

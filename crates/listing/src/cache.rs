@@ -23,11 +23,13 @@ pub(crate) struct LineCache {
 pub(crate) struct LineCaches(Vec<(Context, LineCache)>);
 
 impl LineCaches {
+    /// For listing a section of this many bytes.
     #[inline]
-    pub fn of(&mut self, context: Context) -> &mut LineCache {
+    pub fn of(&mut self, context: Context, bytes: usize) -> &mut LineCache {
         if self.0.first().is_none_or(|(first, _)| *first != context) {
             self.bring_forward(context);
         }
+        self.0[0].1.stencils.expect(bytes);
         &mut self.0[0].1
     }
 

@@ -7,6 +7,8 @@ use std::fmt;
 /// Back-references let a short name stand for gigabytes.
 const LONGEST: usize = 16 << 10;
 
+const SHORTEST_KEPT: usize = 48;
+
 struct Bounded(String);
 
 impl fmt::Write for Bounded {
@@ -35,12 +37,17 @@ pub fn demangle(name: &[u8]) -> Option<String> {
 #[derive(Default)]
 pub(crate) struct Demangler {
     known: FxHashMap<Box<[u8]>, Option<String>>,
+    latest: Option<String>,
 }
 
 impl Demangler {
     pub fn get(&mut self, name: &[u8]) -> Option<&str> {
         if !name.starts_with(b"_Z") {
             return None;
+        }
+        if name.len() < SHORTEST_KEPT {
+            self.latest = demangle(name);
+            return self.latest.as_deref();
         }
         if !self.known.contains_key(name) {
             if self.known.len() >= 4096 {

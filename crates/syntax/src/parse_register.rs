@@ -55,7 +55,8 @@ impl Parser<'_, '_> {
             return Ok(Some(register));
         }
         let start = self.cursor.at;
-        let named = Word::find(self.cursor.name()).map_or(Ok(None), |word| self.named_register(word, start))?;
+        let name = Some(self.cursor.name()).filter(|name| name.first().is_some_and(u8::is_ascii_lowercase));
+        let named = name.and_then(Word::find).map_or(Ok(None), |word| self.named_register(word, start))?;
         if named.is_none() {
             self.cursor.at = start;
         }

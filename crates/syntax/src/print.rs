@@ -246,7 +246,7 @@ impl Printer<'_> {
         self.out.text(wrapper.map_or("", |_| ")"));
     }
 
-    #[inline]
+    #[inline(always)]
     fn modifier(&mut self, slot: &ModifierSlot) {
         let value = slot.range.read(&slot.field, self.instruction.bits());
         if slot.always || value != slot.default.into() {

@@ -7,53 +7,54 @@ pub(crate) fn mix(a: u64, b: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-const PLACES: usize = 1 << 16;
+const FEWEST_PLACES: usize = 1 << 11;
+const MOST_PLACES: usize = 1 << 16;
 
 /// Records in the order of their arrival, found by a hash. The first to come are the most used, and so lie together
 /// and are found at the first try. A library's table measured half as slow again.
 pub(crate) struct Records<T> {
     /// One more than a record's number, probed linearly.
-    places: Box<[u16; PLACES]>,
+    places: Box<[u16]>,
     all: Vec<T>,
 }
 
-impl<T> Default for Records<T> {
-    fn default() -> Self {
-        Self { places: vec![0; PLACES].try_into().expect("the length is that of the array"), all: Vec::new() }
-    }
-}
-
 /// Where a record with some hash can go.
-pub(crate) struct Vacancy(u16);
+pub(crate) struct Vacancy(usize);
 
 impl<T> Records<T> {
+    /// `places` is a power of two.
+    pub fn new(places: usize) -> Self {
+        Self { places: vec![0; places].into(), all: Vec::new() }
+    }
+
     pub fn len(&self) -> usize {
         self.all.len()
     }
 
     /// A few more can still be added.
     pub fn is_full(&self) -> bool {
-        self.len() >= PLACES / 2
+        self.len() >= self.places.len() / 2
     }
 
     /// The record with a hash that passes a test, and its number.
     #[inline(always)]
     pub fn find(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Result<(usize, &T), Vacancy> {
-        let mut place = hash as u16;
+        let mut place = hash as usize;
         loop {
-            let number = usize::from(self.places[usize::from(place)]).wrapping_sub(1);
+            place &= self.places.len().wrapping_sub(1);
+            let number = usize::from(self.places.get(place).copied().unwrap_or(0)).wrapping_sub(1);
             let record = self.all.get(number).ok_or(Vacancy(place))?;
             if is_it(record) {
                 return Ok((number, record));
             }
             std::hint::cold_path();
-            place = place.wrapping_add(1);
+            place += 1;
         }
     }
 
     pub fn add(&mut self, vacancy: Vacancy, record: T) -> usize {
         self.all.push(record);
-        self.places[usize::from(vacancy.0)] = self.len() as u16;
+        self.places[vacancy.0] = self.len() as u16;
         self.len() - 1
     }
 
@@ -62,37 +63,63 @@ impl<T> Records<T> {
     }
 }
 
-/// What learning from a miss costs, where a miss that teaches nothing earns 1.
-const LESSON: u32 = 32;
-const HIT: u32 = 16;
-const FIRST_CREDIT: u32 = 600 * LESSON;
-const MOST_CREDIT: u32 = 20_000 * LESSON;
+/// Learning from a miss costs what this many hits save.
+const LESSON: usize = 4;
+/// The part of an input's time that may go into lessons which have not paid yet.
+const STAKE: usize = 12;
+const LEAST_STAKE: usize = 400;
+const MOST_STAKE: usize = 20_000;
 
-/// Learning costs about as much again as a miss. It waits out a short input, and then goes on as far as hits pay for it.
+/// Decides when to learn. A short input is done before lessons pay, and in one that does not repeat they never do.
+#[derive(Default)]
 pub struct Patience {
-    /// Misses until learning starts.
-    delay: u32,
-    credit: u32,
+    /// How many lookups there are known to be.
+    lookups: usize,
+    /// Hits that lessons have yet to bring.
+    debt: usize,
+    /// Misses until it is worth looking again.
+    pause: usize,
+    places: usize,
 }
 
 impl Patience {
-    /// Learning starts after this many misses.
-    pub fn after(misses: u32) -> Self {
-        Self { delay: misses, credit: FIRST_CREDIT }
+    /// Notes that there are about this many lookups in all, or more.
+    #[inline]
+    pub fn expect(&mut self, lookups: usize) {
+        self.lookups = self.lookups.max(lookups);
     }
 
-    /// Counts at most 65,536 hits.
+    /// The size for new tables: more than the last had. Each page of a table costs what a few lessons do.
+    pub(crate) fn next_places(&mut self) -> usize {
+        self.places = (self.lookups / 4).next_power_of_two().max(4 * self.places).clamp(FEWEST_PLACES, MOST_PLACES);
+        self.places
+    }
+
+    /// Whether to count a miss without looking.
     #[inline(always)]
-    pub fn count_hits(&mut self, hits: u32) {
-        self.credit = (self.credit + HIT * hits).min(MOST_CREDIT);
+    pub fn is_paused(&self) -> bool {
+        self.pause != 0
+    }
+
+    /// Counts lookups that succeeded.
+    #[inline(always)]
+    pub fn count_hits(&mut self, hits: usize) {
+        self.debt = self.debt.saturating_sub(hits);
     }
 
     /// Returns whether to learn from it.
     #[inline]
     pub fn count_miss(&mut self) -> bool {
-        let learns = self.delay == 0 && self.credit >= LESSON;
-        self.delay = self.delay.saturating_sub(1);
-        self.credit = if learns { self.credit - LESSON } else { (self.credit + 1).min(MOST_CREDIT) };
-        learns
+        self.lookups += 1;
+        let stake = (self.lookups / STAKE).min(MOST_STAKE);
+        if self.is_paused() || stake < LEAST_STAKE {
+            self.pause = self.pause.saturating_sub(1);
+            return false;
+        }
+        self.debt += LESSON;
+        if self.debt > stake {
+            (self.debt, self.pause) = (0, STAKE * stake);
+        }
+        true
     }
 }

@@ -112,7 +112,7 @@ impl Assembler<'_> {
     /// The nodes that a node's value is made of.
     #[inline]
     fn inputs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let (inner, operands) = match self.trees.nodes[node as usize] {
+        let (inner, operands) = match self.trees.nodes[node] {
             Node::Symbol(id) => (self.first_value(id), &[][..]),
             Node::Alias(_, inner) | Node::Specified(inner, _) => (Some(inner), &[][..]),
             Node::Apply { first, count, .. } => (None, &self.trees.operands[first as usize..][..count as usize]),
@@ -146,7 +146,7 @@ impl Assembler<'_> {
 
     #[inline]
     fn known(&self, node: NodeId) -> Option<Result<Value, Fault>> {
-        Some(Ok(match self.trees.nodes[node as usize] {
+        Some(Ok(match self.trees.nodes[node] {
             Node::Number(number) => Value::of(number),
             Node::Place(section, offset) => Value::place(section, offset),
             Node::Symbol(id) if self.first_value(id).is_none() => match self.symbols[id].state {
@@ -155,7 +155,7 @@ impl Assembler<'_> {
                 }
                 _ => Value { plus: Some(Anchor::External(id)), symbol: Some((id, 0)), ..Value::default() },
             },
-            Node::Specified(inner, kind) if matches!(self.trees.nodes[inner as usize], Node::Symbol(id) if self.first_value(id).is_none()) => {
+            Node::Specified(inner, kind) if matches!(self.trees.nodes[inner], Node::Symbol(id) if self.first_value(id).is_none()) => {
                 Value { specifier: Some(kind), ..self.known(inner)?.ok()? }
             }
             _ => {
@@ -198,7 +198,7 @@ impl Assembler<'_> {
                 && !self.symbols.details(id).is_some_and(|details| details.weak_alias);
             Ok(if names_it { Value { symbol: Some((id, value.number)), ..value } } else { value })
         };
-        let (operator, operands) = match self.trees.nodes[node as usize] {
+        let (operator, operands) = match self.trees.nodes[node] {
             Node::Symbol(id) => return self.first_value(id).map_or_else(|| value(node), |inner| through(id, inner)),
             Node::Alias(id, inner) => return through(id, inner),
             Node::Number(_) | Node::Place(..) => return value(node),

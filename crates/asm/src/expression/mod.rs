@@ -12,7 +12,8 @@ pub use programs::Programs;
 use crate::symbols::SymbolId;
 use gfxasm_object::relocation::Kind;
 
-pub type NodeId = u32;
+/// As wide as a number, so that a [`Term`] is passed in registers.
+pub type NodeId = usize;
 
 /// An expression as it was read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +57,7 @@ impl Trees {
     #[inline]
     pub fn add(&mut self, node: Node) -> NodeId {
         self.nodes.push(node);
-        self.nodes.len() as NodeId - 1
+        self.nodes.len() - 1
     }
 
     pub fn node_of(&mut self, term: Term) -> NodeId {
@@ -80,7 +81,7 @@ impl Trees {
     /// LLVM's rule for an address in an instruction's literal: it is relative to the field, unless it is written as a
     /// subtraction.
     pub fn counts_from_field(&self, node: NodeId) -> bool {
-        match self.nodes[node as usize] {
+        match self.nodes[node] {
             Node::Number(_) => false,
             Node::Apply { from_field, .. } => from_field,
             Node::Symbol(_) | Node::Alias(..) | Node::Place(..) | Node::Specified(..) => true,
@@ -94,15 +95,15 @@ impl Trees {
     }
 
     fn memo(&self, node: NodeId) -> Option<&evaluate::Memo> {
-        self.memos.get((*self.memo_of.get(node as usize)? as usize).wrapping_sub(1))
+        self.memos.get((*self.memo_of.get(node)? as usize).wrapping_sub(1))
     }
 
     fn remember(&mut self, node: NodeId, memo: evaluate::Memo) {
         self.memo_of.resize(self.nodes.len(), 0);
-        match self.memo_of[node as usize] {
+        match self.memo_of[node] {
             0 => {
                 self.memos.push(memo);
-                self.memo_of[node as usize] = self.memos.len() as u32;
+                self.memo_of[node] = self.memos.len() as u32;
             }
             number => self.memos[number as usize - 1] = memo,
         }

@@ -27,7 +27,7 @@ impl Scope for Assembler<'_> {
             if extent == Extent::Whole { self.whole_expression(cursor)? } else { self.binary(cursor, u8::MAX, 0)? };
         Ok(match self.simplified(term) {
             Term::Number(number) => Value::Absolute(number),
-            Term::Tree(node) => Value::Deferred(node),
+            Term::Tree(node) => Value::Deferred(node as u32),
         })
     }
 

@@ -71,8 +71,9 @@ impl Lister {
         for index in (0..object.sections.len()).filter(|&index| is_wanted(&object.sections[index])) {
             dump.add_stretches(index, &mut stretches, &mut found);
         }
+        let size = stretches.iter().filter(|stretch| !stretch.is_data).map(|stretch| stretch.range.len()).sum();
         let render = |Worker { out, lines, .. }: &mut Worker, job: &&[Stretch<'_>]| {
-            let cache = lines.of(Context { target: *target, exact: false });
+            let cache = lines.of(Context { target: *target, exact: false }, size);
             job.iter().for_each(|stretch| dump.stretch(stretch, cache, out));
         };
         self.write(&jobs(&stretches, |stretch| stretch.range.len()), render, out)?;

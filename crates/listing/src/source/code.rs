@@ -25,8 +25,8 @@ impl Printer<'_> {
         if span.opens_function && self.outline.mixes_wave_sizes {
             self.wave_size(target.wave64);
         }
-        let cache = caches.of(Context { target: *target, exact: true });
         let data = self.plan.object.sections[span.section].data;
+        let cache = caches.of(Context { target: *target, exact: true }, data.len());
         let (mut at, end) = (span.range.start as usize, span.range.end as usize);
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
         let mut next_event = at;

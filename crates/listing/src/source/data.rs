@@ -3,9 +3,9 @@
 use super::{Printer, symbol::Marks};
 use crate::plan::{Form, Reference, Role};
 use crate::text::{Addend, Quoted, hex_digits, lower, put};
-use base64::{Engine, engine::general_purpose::STANDARD};
+use base64::{Engine, engine};
 use gfxasm_container::{Location, elf};
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 const WORDS_IN_LINE: usize = 4;
 const ENCODED_IN_LINE: usize = 768;
@@ -80,7 +80,11 @@ impl Printer<'_> {
 
     fn encoded(&mut self, bytes: &[u8]) -> usize {
         let mut text = [0; ENCODED_IN_LINE / 3 * 4];
-        let length = STANDARD.encode_slice(bytes, &mut text).expect("the buffer holds a whole line");
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        static ENGINE: LazyLock<engine::Simd> = LazyLock::new(|| engine::Simd::standard(engine::general_purpose::PAD));
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        static ENGINE: LazyLock<engine::GeneralPurpose> = LazyLock::new(|| engine::general_purpose::STANDARD);
+        let length = ENGINE.encode_slice(bytes, &mut text).expect("the buffer holds a whole line");
         put!(self.out, "\t.base64 \"", text[..length], "\"");
         bytes.len()
     }

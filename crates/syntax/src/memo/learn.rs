@@ -1,7 +1,7 @@
 //! Makes a pattern of a line that the parser has read.
 
 use super::meaning::Meaning;
-use super::patterns::{Hole, Pattern};
+use super::patterns::{Hole, MOST_TOKENS, Pattern};
 use super::split::{Token, Tokens};
 use super::{FOREVER, Tables};
 use crate::parse::{Parser, raise_end};
@@ -14,6 +14,7 @@ type Numbered = (Meaning, FreeBits);
 
 impl Tables {
     /// `offset` is where the tokens' text starts in the parser's. Gives up on a line that no pattern can stand for.
+    #[inline(never)]
     pub(super) fn learn(
         &mut self,
         tokens: (Token<'_>, Tokens<'_>),
@@ -23,7 +24,8 @@ impl Tables {
         epoch: u32,
     ) -> Option<()> {
         let slots: ArrayVec<&Slot, 32> = instruction.id().written_slots(parser.operands.len()).collect();
-        let (mut holes, mut in_holes, mut expressions_in_holes, mut is_usable) = (ArrayVec::new(), 0u32, 0, true);
+        let (mut holes, mut in_holes, mut expressions_in_holes, mut is_usable) =
+            (ArrayVec::<_, MOST_TOKENS>::new(), 0u32, 0, true);
         self.line.read(tokens, |token, start| {
             let (text, start) = (token.text(), offset + start);
             let span = start..start + text.strip_suffix(b",").unwrap_or(text).len();
@@ -50,7 +52,9 @@ impl Tables {
         }
         let until = if expressions_in_holes == parser.expressions.len() { FOREVER } else { epoch };
         let (mnemonic, has_register_rules) = (self.line.mnemonic, instruction.has_register_rules());
-        let pattern = Pattern { hash: 0, mnemonic, example: *instruction, until, has_register_rules, ends, holes };
+        let (count, holes) = (holes.len() as u8, std::array::from_fn(|at| holes.get(at).copied().unwrap_or_default()));
+        let pattern =
+            Pattern { hash: 0, mnemonic, example: *instruction, until, has_register_rules, ends, count, holes };
         is_usable.then(|| self.patterns.insert(&self.line, pattern))
     }
 }

@@ -5,11 +5,11 @@ use super::meaning::Meaning;
 use super::split::Token;
 use crate::recent::{Records, Vacancy, mix};
 
-const SHORT: usize = 16;
+/// A token of up to this length is all in its entry.
+const SHORT: usize = 24;
 
-#[repr(align(32))]
 struct Entry {
-    head: [u64; 2],
+    head: [u64; 3],
     meaning: Meaning,
     /// The last epoch in which the meaning holds.
     until: u32,
@@ -17,23 +17,30 @@ struct Entry {
     place: u32,
 }
 
-#[derive(Default)]
 pub(super) struct Lexicon {
     entries: Records<Entry>,
     long_tokens: Vec<u8>,
 }
 
 impl Lexicon {
+    pub fn new(places: usize) -> Self {
+        Self { entries: Records::new(places), long_tokens: Vec::new() }
+    }
+
     pub fn is_full(&self) -> bool {
         self.entries.is_full()
     }
 
     #[inline(always)]
     fn find(&self, token: Token<'_>) -> Result<(usize, &Entry), Vacancy> {
-        let (head, length) = (token.head::<2>(), token.length());
-        let hash = mix(head[0], head[1]);
+        let (head, length) = (token.head::<3>(), token.length());
+        let hash = mix(head[0], head[1] ^ head[2].rotate_left(29));
         let is_like = |entry: &Entry| {
-            (entry.head[0] ^ head[0]) | (entry.head[1] ^ head[1]) | u64::from(entry.place as u8 ^ length as u8) == 0
+            (entry.head[0] ^ head[0])
+                | (entry.head[1] ^ head[1])
+                | (entry.head[2] ^ head[2])
+                | u64::from(entry.place as u8 ^ length as u8)
+                == 0
         };
         if length <= SHORT { self.entries.find(hash, is_like) } else { self.find_long(hash, token.text()) }
     }
@@ -41,7 +48,7 @@ impl Lexicon {
     #[inline(never)]
     fn find_long(&self, of_head: u64, text: &[u8]) -> Result<(usize, &Entry), Vacancy> {
         fn blocks(text: &[u8]) -> impl Iterator<Item = u128> {
-            text.as_chunks::<SHORT>().0.iter().chain(text.last_chunk()).map(|block| u128::from_le_bytes(*block))
+            text.as_chunks::<16>().0.iter().chain(text.last_chunk()).map(|block| u128::from_le_bytes(*block))
         }
         let hash = blocks(text).skip(1).fold(of_head, |hash, block| mix(hash ^ block as u64, (block >> 64) as u64));
         self.entries.find(hash, |entry| {

@@ -22,8 +22,6 @@ use split::Tokens;
 
 /// The epoch that never ends, for what names no symbol.
 const FOREVER: u32 = u32::MAX;
-/// A short source is done before the tables would have paid for their pages.
-const LINES_BEFORE_USE: u32 = 200;
 /// Lines since a symbol changed before any that names one is learnt. Macros assign too often to gain.
 const QUIET_LINES: u32 = 20;
 
@@ -49,7 +47,13 @@ pub struct Memo {
 impl Memo {
     /// One that remembers nothing.
     pub fn new(target: Target) -> Self {
-        Self { target, tables: None, patience: Patience::after(LINES_BEFORE_USE), epoch: 0, quiet: 0 }
+        Self { target, tables: None, patience: Patience::default(), epoch: 0, quiet: 0 }
+    }
+
+    /// Notes that there are about this many instructions in all, or more, which makes it worth learning from the first.
+    #[inline]
+    pub fn expect(&mut self, instructions: usize) {
+        self.patience.expect(instructions);
     }
 
     /// Must be called when a symbol that has a value gets another.
@@ -67,7 +71,8 @@ impl Memo {
     /// [`PADDING`] must follow them.
     #[inline(never)]
     pub fn recall(&mut self, text: &[u8], length: usize) -> Option<&Parsed> {
-        let Tables { lexicon, patterns, line, recalled } = self.tables.as_mut()?;
+        let Tables { lexicon, patterns, line, recalled } =
+            self.tables.as_mut().filter(|_| !self.patience.is_paused())?;
         let (tokens, epoch) = (Tokens::of(text, length)?, self.epoch);
         if tokens.0.head::<1>()[0] as u8 == b'.' {
             return None;
@@ -107,8 +112,8 @@ impl Memo {
         {
             self.tables.take_if(|tables| tables.lexicon.is_full() || tables.patterns.is_full());
             let empty = || {
-                let (lexicon, patterns, line) = Default::default();
-                Tables { lexicon, patterns, line, recalled: first.clone() }
+                let places = self.patience.next_places();
+                Tables { lexicon: Lexicon::new(places), patterns: Patterns::new(places), line: Line::default(), recalled: first.clone() }
             };
             self.tables.get_or_insert_with(empty).learn(tokens, start, &parser, instruction, self.epoch);
         }

@@ -3,7 +3,6 @@
 use super::meaning::Meaning;
 use super::split::{HEAD, Token, Tokens};
 use crate::recent::{Records, mix};
-use arrayvec::ArrayVec;
 use gfxasm_isa::{FreeBits, Instruction};
 
 /// After the mnemonic. A dual issue has ten.
@@ -49,7 +48,7 @@ impl Line {
 }
 
 /// What may stand for one token.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Hole {
     pub example: Meaning,
     pub free: FreeBits,
@@ -76,21 +75,22 @@ pub(super) struct Pattern {
     pub has_register_rules: bool,
     /// [`crate::Parsed::ends`], for the registers that are in no hole.
     pub ends: [u16; 4],
-    pub holes: ArrayVec<Hole, MOST_TOKENS>,
+    pub count: u8,
+    pub holes: [Hole; MOST_TOKENS],
 }
 
 impl Pattern {
     #[inline(always)]
     fn is_like(&self, line: &Line) -> bool {
         let differences = (0..4).fold(0, |all, index| all | self.mnemonic[index] ^ line.mnemonic[index]);
-        differences | (self.holes.len() ^ line.count) as u64 == 0
+        differences | (usize::from(self.count) ^ line.count) as u64 == 0
     }
 
     /// Whether the line fits. `visit` gets each token, and how it differs from the example.
     #[inline(always)]
     pub fn fits(&self, line: &Line, mut visit: impl FnMut(&Hole, Meaning, u32)) -> bool {
         let mut misfit = 0;
-        for (hole, &token) in self.holes.iter().zip(&line.tokens) {
+        for (hole, &token) in self.holes.iter().zip(&line.tokens).take(line.count) {
             let difference = token.0 ^ hole.example.0;
             misfit |= hole.fixed(difference);
             visit(hole, token, difference as u32);
@@ -104,14 +104,18 @@ impl Pattern {
         self.holes
             .iter()
             .zip(&line.tokens)
+            .take(line.count)
             .fold(mix(self.hash, 0), |hash, (hole, token)| mix(hash, hole.fixed(token.0)))
     }
 }
 
-#[derive(Default)]
 pub(super) struct Patterns(Records<Pattern>);
 
 impl Patterns {
+    pub fn new(places: usize) -> Self {
+        Self(Records::new(places))
+    }
+
     pub fn is_full(&self) -> bool {
         self.0.is_full()
     }

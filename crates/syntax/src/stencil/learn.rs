@@ -9,14 +9,9 @@ use gfxasm_isa::{
     Rule, Slot, ValueType,
 };
 
-/// Where a stencil's pieces lie in an instruction's text.
-pub(super) struct Recipe {
-    form: FormId,
-    parts: ArrayVec<Part, MOST_HOLES>,
-}
-
+/// Where one of a stencil's pieces lies in an instruction's text.
 #[derive(Clone, Copy)]
-struct Part {
+pub(super) struct Part {
     /// Its index among the form's operands and then modifiers.
     item: u8,
     /// How much of the text before it belongs to its piece.
@@ -34,6 +29,7 @@ struct Example<'a> {
 }
 
 impl Tables {
+    #[inline(never)]
     pub(super) fn learn(&mut self, instruction: &Instruction, is_exact: bool) -> Option<()> {
         if is_exact && !is_preferred(instruction) {
             return None;
@@ -102,14 +98,13 @@ impl Example<'_> {
             _ => true,
         };
         stencil.fits(self.code)
-            && (stencil.recipe.form, usize::from(stencil.length))
-                == (self.instruction.id(), self.instruction.bytes().len())
-            && stencil.recipe.parts.iter().all(is_in_table)
+            && (stencil.form, usize::from(stencil.length)) == (self.instruction.id(), self.instruction.bytes().len())
+            && stencil.parts.iter().all(is_in_table)
     }
 
     /// Notes the pieces that it has for the holes of its stencil.
     fn fill(&self, stencil: &Stencil, pieces: &mut Pieces) {
-        for part in &stencil.recipe.parts {
+        for part in &stencil.parts {
             let span = &self.spans[usize::from(part.item)];
             let is_on_bus = self.slot(part).is_some_and(|slot| match self.instruction.operand(slot) {
                 Operand::Register(register) => register.file == RegisterFile::Scalar && slot.access == Access::Read,
@@ -131,7 +126,7 @@ impl Example<'_> {
         let operands = id.slots().map(|slot| (instruction.exchangeable_bits(slot), Ok(slot)));
         let modifiers = id.modifiers().map(|slot| (instruction.exchangeable_modifier_bits(slot), Err(slot)));
         let mut builder = Builder { text: self.text, head: None, done: 0, holes: ArrayVec::new(), pieces };
-        let (mut wide_holes, mut parts) = (ArrayVec::<_, 2>::new(), ArrayVec::new());
+        let (mut wide_holes, mut parts) = (ArrayVec::<_, 2>::new(), Vec::new());
         let (mut mask, mut operands_in_tables) = (u128::MAX >> (128 - 8 * instruction.bytes().len()), 0);
         for (((bits, slot), span), item) in operands.chain(modifiers).zip(self.spans).zip(0..) {
             let is_wide = bits.mask > LARGEST_MASK;
@@ -169,7 +164,8 @@ impl Example<'_> {
             head: std::array::from_fn(|at| head.get(at).copied().unwrap_or(0)),
             holes: std::array::from_fn(|at| builder.holes.get(at).copied().unwrap_or_default()),
             wide_holes: std::array::from_fn(|at| wide_holes.get(at).copied()),
-            recipe: Box::new(Recipe { form: id, parts }),
+            form: id,
+            parts: parts.into(),
         })
     }
 

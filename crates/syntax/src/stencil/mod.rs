@@ -8,7 +8,7 @@ mod learn;
 mod pieces;
 
 use crate::recent::{Patience, Records, mix};
-use gfxasm_isa::{Format, FreeBits, Instruction, Target, decode};
+use gfxasm_isa::{FormId, Format, FreeBits, Instruction, Spelling, Target, decode};
 use pieces::{Hole, Pieces};
 
 /// Longer instructions are rare.
@@ -19,12 +19,12 @@ const LEAST_HOLES: usize = 4;
 const HEAD: usize = 32;
 /// How many stencils an instruction is compared with.
 const MOST_TRIES: usize = 3;
-/// A short listing is done before the tables would have paid for their pages.
-const LINES_BEFORE_USE: u32 = 1000;
+/// About how many bytes an instruction has.
+const USUAL_LENGTH: usize = 6;
 const SHEET: usize = 1 << 13;
 
 /// Room for a line. The instruction's text, with a tab before it, ends within the first 256 bytes.
-pub type LineBuffer = [u8; 384];
+pub type LineBuffer = [u8; 448];
 
 #[repr(C, align(64))]
 struct Stencil {
@@ -40,12 +40,13 @@ struct Stencil {
     /// It has wide holes, rules to check or another length than its format's.
     is_unusual: bool,
     has_rules: bool,
+    form: FormId,
     /// The tab and the mnemonic.
     head: [u8; HEAD],
     holes: [Hole; MOST_HOLES],
     /// The kind and the place of up to two numbers that are too wide for a table.
     wide_holes: [Option<(u32, FreeBits)>; 2],
-    recipe: Box<learn::Recipe>,
+    parts: Box<[learn::Part]>,
 }
 
 /// Bytes that start with an instruction.
@@ -98,13 +99,14 @@ pub struct Stencils {
 }
 
 impl Tables {
-    fn new(target: &Target) -> Box<Self> {
+    #[inline(never)]
+    fn new(target: &Target, places: usize) -> Box<Self> {
         let formats = gfxasm_isa::formats(target)
             .map(|format| (format, if format.words > 1 { u64::MAX } else { u32::MAX.into() }));
         Box::new(Self {
             formats,
-            stencils: Records::default(),
-            pieces: Pieces::default(),
+            stencils: Records::new(places),
+            pieces: Pieces::new(places / 8),
             sheet: [0; _],
             scratch: Vec::new(),
         })
@@ -126,7 +128,7 @@ fn apply(
     target: &Target,
     (code, mut hash, usual_length): (Code<'_>, u64, usize),
     line: &mut LineBuffer,
-) -> Option<(usize, u8)> {
+) -> Option<(usize, u8, FormId)> {
     for _ in 0..MOST_TRIES {
         let (_, stencil) = stencils.find(hash, |stencil| stencil.hash == hash).ok()?;
         // The next instruction need not wait for this one's stencil to arrive, if the processor guesses it usual.
@@ -139,7 +141,7 @@ fn apply(
             first.iter().for_each(&mut fill);
             others.iter().take(usize::from(stencil.holes_used) - LEAST_HOLES).for_each(&mut fill);
             if cost <= stencil.allowance.into() {
-                return Some((length, end));
+                return Some((length, end, stencil.form));
             }
         }
         std::hint::cold_path();
@@ -164,7 +166,13 @@ fn prepare(stencil: &Stencil, pieces: &mut Pieces, target: &Target, code: Code<'
 impl Stencils {
     /// With `is_exact`, it gives only text that assembles to the same bytes, provided that it learns no other.
     pub fn new(target: Target, is_exact: bool) -> Self {
-        Self { target, is_exact, tables: None, patience: Patience::after(LINES_BEFORE_USE) }
+        Self { target, is_exact, tables: None, patience: Patience::default() }
+    }
+
+    /// Notes that there are about this many bytes of code in all, or more, which makes it worth learning from the first.
+    #[inline]
+    pub fn expect(&mut self, bytes: usize) {
+        self.patience.expect(bytes / USUAL_LENGTH);
     }
 
     /// Appends lines for the instructions of `code` from `at`, for as long as they are like earlier ones and end by
@@ -180,7 +188,7 @@ impl Stencils {
         out: &mut Vec<u8>,
         finish: impl Fn(&mut LineBuffer, usize, &[u8; 16], usize, usize) -> Option<usize>,
     ) -> usize {
-        let Some(tables) = &mut self.tables else { return at };
+        let (false, Some(tables)) = (self.patience.is_paused(), &mut self.tables) else { return at };
         let (Tables { formats, stencils, pieces, sheet, .. }, start, mut filled) = (&mut **tables, at, 0);
         while let Some(bytes) = code.get(at..).and_then(<[u8]>::first_chunk) {
             if filled >= SHEET {
@@ -189,23 +197,47 @@ impl Stencils {
             let Some(line) = sheet[filled % SHEET..].first_chunk_mut() else { break };
             let words = formats[Format::number(Code(bytes).half(0))].0.words;
             let instruction = (Code(bytes), Tables::first_hash(formats, Code(bytes)), 4 * usize::from(words));
-            let Some((length, text)) = apply(stencils, pieces, &self.target, instruction, line) else { break };
+            let Some((length, text, _)) = apply(stencils, pieces, &self.target, instruction, line) else { break };
             let Some(whole) = finish(line, text.into(), bytes, at, length).filter(|_| at + length <= end) else {
                 break;
             };
             (at, filled) = (at + length, filled + whole);
         }
         out.extend_from_slice(&sheet[..filled]);
-        self.patience.count_hits(((at - start) / 8).min(1 << 16) as u32);
+        self.patience.count_hits((at - start) / USUAL_LENGTH);
         at
+    }
+
+    /// Appends a tab and what [`crate::print`] gives for an instruction that was written, and learns from it.
+    /// Stencils that are used for this must be used for nothing else.
+    pub fn print(&mut self, instruction: &Instruction, out: &mut Vec<u8>) {
+        let is_usual = instruction.spelling() == Spelling { is_written: true, ..Spelling::default() }
+            && *instruction.target() == self.target;
+        if is_usual
+            && !self.patience.is_paused()
+            && let Some(Tables { formats, stencils, pieces, sheet, .. }) = self.tables.as_deref_mut()
+            && let (Some(bytes), Some(line)) = (instruction.bits().0.first_chunk(), sheet.first_chunk_mut())
+            && let key = (Code(bytes), Tables::first_hash(formats, Code(bytes)), 0)
+            && let Some((_, length, form)) = apply(stencils, pieces, &self.target, key, line)
+            && form == instruction.id()
+        {
+            self.patience.count_hits(1);
+            return out.extend_from_slice(&line[..length.into()]);
+        }
+        out.push(b'\t');
+        crate::print(instruction.target(), instruction, crate::Names::default(), out);
+        if is_usual {
+            self.learn(instruction);
+        }
     }
 
     /// Learns from an instruction that [`Self::print_run`] has stopped at, and whose text is what [`crate::print`]
     /// gives without names.
+    #[inline]
     pub fn learn(&mut self, instruction: &Instruction) {
         if instruction.bytes().len() <= 4 * MOST_WORDS && self.patience.count_miss() {
             self.tables.take_if(|tables| tables.stencils.is_full() || tables.pieces.is_full());
-            self.tables.get_or_insert_with(|| Tables::new(&self.target)).learn(instruction, self.is_exact);
+            self.tables.get_or_insert_with(|| Tables::new(&self.target, self.patience.next_places())).learn(instruction, self.is_exact);
         }
     }
 }

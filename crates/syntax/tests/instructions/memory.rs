@@ -56,6 +56,7 @@ fn a_recalled_line_is_what_parsing_gives() {
         |parsed: &Parsed| (words(parsed.instruction.bytes()), text(&parsed.instruction), parsed.ends[..3].to_vec());
     for target in targets() {
         let mut memo = Memo::new(target);
+        memo.expect(1 << 30);
         for form in forms(&target, &mut random) {
             let Some(mut first) = cases::line(&target, form, random.bool(), &mut random) else { continue };
             if random.bool() {
@@ -99,6 +100,7 @@ fn a_stencil_gives_what_printing_gives() {
     let (mut random, mut recalled) = (Rng::with_seed(5), 0);
     for (target, is_exact) in targets().flat_map(|target| [(target, false), (target, true)]) {
         let mut stencils = Stencils::new(target, is_exact);
+        stencils.expect(1 << 30);
         for form in forms(&target, &mut random) {
             let mut choose = |count: usize| if random.bool() { 0 } else { random.usize(..count) };
             let Some(example) = form.sample(&target, &mut choose) else { continue };

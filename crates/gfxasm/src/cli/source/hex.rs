@@ -1,18 +1,17 @@
 //! `mc -disassemble`: lists of byte values to instructions.
 
-use crate::Target;
 use crate::cli::{Failure, Outcome, report::Reporter};
-use gfxasm_asm::{Diagnostic, Place, Severity, listing};
-use gfxasm_isa::{MAX_LENGTH, decode};
+use gfxasm_asm::{Diagnostic, Place, Severity, listing::Lister};
+use gfxasm_isa::MAX_LENGTH;
 use gfxasm_syntax::{Cursor, Number};
 use std::{io::Write, sync::Arc};
 
 const FLUSH_AT: usize = 1 << 16;
-const LONG_RUN: usize = 1 << 10;
+const LONG_RUN: usize = 1 << 12;
 
 /// One run over a text of bytes.
 pub struct Disassembler<'a> {
-    pub target: Target,
+    pub lister: Lister,
     pub show_encoding: bool,
     /// Bytes are bare pairs of hex digits.
     pub bare_hex: bool,
@@ -105,11 +104,9 @@ impl Disassembler<'_> {
     ) -> Outcome {
         let (mut at, in_group) = (0, end == End::OfGroup);
         while at + if end == End::Open { MAX_LENGTH } else { 0 } < run.bytes.len() {
-            if let Ok(instruction) = decode(&self.target, &run.bytes[at..])
-                && !instruction.sets_reserved_bits()
-            {
-                listing::write_instruction(&self.target, &instruction, None, self.show_encoding, out);
-                at += instruction.bytes().len();
+            let length = self.lister.decoded(&run.bytes[at..], self.show_encoding, out);
+            if length != 0 {
+                at += length;
             } else {
                 self.report(Severity::Warning, "invalid instruction encoding", run.positions[at], progress);
                 progress.failed |= in_group;
