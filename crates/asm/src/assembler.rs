@@ -202,16 +202,16 @@ impl<'a> Assembler<'a> {
     }
 
     #[inline(always)]
-    fn statement(&mut self, Statement { text, padded, .. }: Statement<'_>, reader: &mut Reader<'_>) -> Outcome {
-        match self.recalled_instruction(text, padded) {
+    fn statement(&mut self, Statement { text, padded, indent, .. }: Statement<'_>, reader: &mut Reader<'_>) -> Outcome {
+        match self.recalled_instruction(text, indent, padded) {
             Some(outcome) => outcome,
-            None => self.new_statement(text, padded, reader),
+            None => self.new_statement(text, indent, padded, reader),
         }
     }
 
     #[inline(never)]
-    fn new_statement(&mut self, text: &[u8], padded: &[u8], reader: &mut Reader<'_>) -> Outcome {
-        let mut cursor = Cursor::new(text);
+    fn new_statement(&mut self, text: &[u8], indent: usize, padded: &[u8], reader: &mut Reader<'_>) -> Outcome {
+        let mut cursor = Cursor { text, at: indent };
         if self.conditions.skipping {
             return self.skipped_statement(&mut cursor);
         }

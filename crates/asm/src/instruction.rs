@@ -4,7 +4,7 @@ use crate::assembler::{Assembler, Outcome};
 use crate::expression::NodeId;
 use crate::fixups::Field;
 use crate::{Emitted, Product, listing};
-use gfxasm_syntax::{Cursor, Memo, Parsed};
+use gfxasm_syntax::{Cursor, Memo, Parsed, Patience};
 
 /// About how many bytes of source there are for an instruction, and for a byte of code.
 const USUAL_LINE: usize = 45;
@@ -13,9 +13,9 @@ const SOURCE_PER_BYTE: usize = 8;
 impl Assembler<'_> {
     /// Assembles a statement, if it is like an instruction that came before.
     #[inline(always)]
-    pub fn recalled_instruction(&mut self, text: &[u8], padded: &[u8]) -> Option<Outcome> {
+    pub fn recalled_instruction(&mut self, text: &[u8], indent: usize, padded: &[u8]) -> Option<Outcome> {
         // This is how most lines that are no instruction start.
-        if self.conditions.skipping || matches!(text, [] | [b'.', ..] | [_, b'.', ..] | [_, _, b'.', ..]) {
+        if self.conditions.skipping || matches!(text[indent..], [] | [b'.', ..] | [_, b'.', ..] | [_, _, b'.', ..]) {
             return None;
         }
         let mut memo = self.memo.take()?;
@@ -50,7 +50,9 @@ impl Assembler<'_> {
             return Ok(());
         }
         let start = cursor;
-        let mut memo = self.memo.take().unwrap_or_else(|| Box::new(Memo::new(self.target)));
+        let is_listed = matches!(self.options.product, Product::Listing { .. });
+        let patience = if is_listed { &Patience::TEST_CASES } else { &Patience::KERNELS };
+        let mut memo = self.memo.take().unwrap_or_else(|| Box::new(Memo::new(self.target, *patience)));
         self.announce_changes(&mut memo);
         memo.expect(self.bytes_read / USUAL_LINE);
         let outcome = memo.parse(&mut cursor, padded, self);

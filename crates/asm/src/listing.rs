@@ -1,7 +1,7 @@
 //! Instructions as llvm-mc lists them.
 
 use gfxasm_isa::{Instruction, MAX_LENGTH, Target, decode};
-use gfxasm_syntax::{Fixup, FixupKind, LineBuffer, Names, Stencils};
+use gfxasm_syntax::{Fixup, FixupKind, LineBuffer, Names, Patience, Stencils};
 
 /// Where llvm-mc starts a comment, counting the leading tab as one.
 const COMMENT_COLUMN: usize = 41;
@@ -55,7 +55,7 @@ fn append_end(start: usize, bytes: Option<&[u8]>, out: &mut Vec<u8>) {
 impl Lister {
     /// For about this many bytes of code.
     pub fn new(target: Target, bytes: usize) -> Self {
-        let mut stencils = Stencils::new(target, false);
+        let mut stencils = Stencils::new(target, false, Patience::TEST_CASES);
         stencils.expect(bytes);
         Self { target, stencils }
     }

@@ -12,6 +12,8 @@ pub struct Statement<'a> {
     pub text: &'a [u8],
     /// The same, and whatever follows it in memory.
     pub padded: &'a [u8],
+    /// So many of its first bytes are known to be blanks.
+    pub indent: usize,
     pub line: u32,
 }
 
@@ -21,7 +23,7 @@ impl<'a> Statement<'a> {
     pub fn built(buffer: &'a mut Vec<u8>, line: u32) -> Self {
         let length = buffer.len();
         buffer.extend_from_slice(&[0; PADDING]);
-        Self { text: &buffer[..length], padded: buffer, line }
+        Self { text: &buffer[..length], padded: buffer, indent: 0, line }
     }
 }
 
@@ -108,7 +110,7 @@ impl<'a> Scanner<'a> {
                 None => return Some(Statement::built(scratch, line)),
             },
         };
-        Some(Statement { text, padded, line })
+        Some(Statement { text, padded, indent: 0, line })
     }
 
     #[inline]

@@ -57,8 +57,8 @@ pub fn is_name_part(byte: u8) -> bool {
 
 /// Whether this byte is white space within a line.
 #[inline]
-pub fn is_blank(byte: u8) -> bool {
-    CLASSES[usize::from(byte)] & BLANK != 0
+pub const fn is_blank(byte: u8) -> bool {
+    CLASSES[byte as usize] & BLANK != 0
 }
 
 /// A bit for each of these bytes that passes [`is_name_part`].

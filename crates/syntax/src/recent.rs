@@ -64,15 +64,16 @@ impl<T> Records<T> {
 }
 
 /// Learning from a miss costs what this many hits save.
-const LESSON: usize = 4;
+const LESSON: usize = 2;
 /// The part of an input's time that may go into lessons which have not paid yet.
-const STAKE: usize = 12;
-const LEAST_STAKE: usize = 400;
+const STAKE: usize = 5;
 const MOST_STAKE: usize = 20_000;
 
 /// Decides when to learn. A short input is done before lessons pay, and in one that does not repeat they never do.
-#[derive(Default)]
+#[derive(Clone, Copy)]
 pub struct Patience {
+    /// With fewer lookups than this in all, nothing is learnt.
+    least: usize,
     /// How many lookups there are known to be.
     lookups: usize,
     /// Hits that lessons have yet to bring.
@@ -83,6 +84,13 @@ pub struct Patience {
 }
 
 impl Patience {
+    /// For the code of real kernels.
+    pub const KERNELS: Self = Self { least: 5000, lookups: 0, debt: 0, pause: 0, places: 0 };
+    /// For what people list with llvm-mc, which is mostly test cases that are meant to differ.
+    pub const TEST_CASES: Self = Self { least: 100_000, ..Self::KERNELS };
+    /// For what a macro or a repeat gives, which is likely to go on.
+    pub const EXPANSIONS: Self = Self { least: 5050, lookups: 5000, ..Self::KERNELS };
+
     /// Notes that there are about this many lookups in all, or more.
     #[inline]
     pub fn expect(&mut self, lookups: usize) {
@@ -112,13 +120,13 @@ impl Patience {
     pub fn count_miss(&mut self) -> bool {
         self.lookups += 1;
         let stake = (self.lookups / STAKE).min(MOST_STAKE);
-        if self.is_paused() || stake < LEAST_STAKE {
+        if self.is_paused() || self.lookups < self.least {
             self.pause = self.pause.saturating_sub(1);
             return false;
         }
         self.debt += LESSON;
         if self.debt > stake {
-            (self.debt, self.pause) = (0, STAKE * stake);
+            (self.debt, self.pause) = (0, 2 * STAKE * stake);
         }
         true
     }

@@ -70,7 +70,10 @@ impl Assembler<'_> {
             let unclosed = || Error::new(span.clone(), format!("this has no matching {closer}"));
             let statement = reader.next(&mut scratch, false).ok_or_else(unclosed)?;
             self.charge(statement.text.len())?;
-            if statement.text.trim_ascii().eq_ignore_ascii_case(closer.as_bytes()) {
+            let text = statement.text.trim_ascii_end();
+            if text.last().is_some_and(|last| last | 0x20 == b'a')
+                && text.trim_ascii_start().eq_ignore_ascii_case(closer.as_bytes())
+            {
                 break;
             }
             lines.push((yaml.len(), statement.line));

@@ -9,7 +9,6 @@ use foldhash::HashMap;
 use gfxasm_syntax::{Cursor, Error, Patience};
 
 const LONGEST_TEXT: usize = 256;
-const EXPECTED: usize = 10_000;
 const MOST_PROGRAMS: usize = 1 << 14;
 
 #[derive(Clone, Copy)]
@@ -30,7 +29,6 @@ struct Program {
     steps: Box<[Step]>,
 }
 
-#[derive(Default)]
 pub struct Programs {
     /// By the text from the expression's start to the next `,`, `:` or `]`, or to the end of the statement.
     known: HashMap<Box<[u8]>, Program>,
@@ -38,6 +36,12 @@ pub struct Programs {
     steps: Vec<Step>,
     is_watching: bool,
     patience: Patience,
+}
+
+impl Default for Programs {
+    fn default() -> Self {
+        Self { known: HashMap::default(), steps: Vec::new(), is_watching: false, patience: Patience::EXPANSIONS }
+    }
 }
 
 impl Programs {
@@ -71,8 +75,6 @@ impl Assembler<'_> {
     }
 
     fn repeated_expression(&mut self, cursor: &mut Cursor<'_>) -> Result<Term, Error> {
-        // Whatever repeats at all is likely to go on.
-        self.programs.patience.expect(EXPECTED);
         if self.programs.patience.is_paused() {
             self.programs.patience.count_miss();
             return self.binary(cursor, 0, 0);

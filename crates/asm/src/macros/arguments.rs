@@ -31,8 +31,8 @@ impl Arguments {
     }
 
     #[inline]
-    pub fn get(&self, slot: usize) -> &[u8] {
-        &self.text[self.slots[slot].clone()]
+    pub fn slot(&self, slot: usize) -> Range<usize> {
+        self.slots[slot].clone()
     }
 
     pub fn set(&mut self, slot: usize, text: &[u8]) {
@@ -57,9 +57,10 @@ impl Assembler<'_> {
         let (parameters, name) = (&definition.parameters, &definition.name);
         arguments.reset(parameters.len());
         let (mut position, mut by_keyword) = (0, false);
+        let has_equals = memchr::memchr(b'=', cursor.rest()).is_some();
         while !cursor.at_end() {
             let (start, mut ahead) = (cursor.at, *cursor);
-            let keyword = ahead.name();
+            let keyword = if has_equals { ahead.name() } else { &[] };
             let index = if !keyword.is_empty() && ahead.peek() == b'=' && ahead.byte(1) != b'=' {
                 (cursor.at, by_keyword) = (ahead.at + 1, true);
                 parameters.iter().position(|parameter| *parameter.name == *keyword).ok_or_else(|| {
@@ -93,6 +94,7 @@ impl Assembler<'_> {
                 arguments.set(slot, &parameter.default);
             }
         }
+        arguments.text.extend_from_slice(&[0; super::body::SHORT_COPY]);
         Ok(())
     }
 
@@ -154,19 +156,35 @@ fn is_operator(text: &[u8], at: usize) -> bool {
     }
 }
 
+/// For each byte: the depth of parentheses below which it ends a run of an argument, where -1 is any, and how it changes
+/// that depth. A table leaves one branch for a byte.
+const ROLES: [(i8, i8); 256] = {
+    let (mut roles, mut byte) = ([(0, 0); 256], 0);
+    while byte < 256 {
+        roles[byte] = match byte as u8 {
+            b'"' | b'\'' => (-1, 0),
+            b'(' => (0, 1),
+            b')' => (0, -1),
+            other => ((other == b',' || is_blank(other)) as i8, 0),
+        };
+        byte += 1;
+    }
+    roles
+};
+
 /// Reads up to a comma or a blank outside parentheses. Blanks beside an operator do not end it, and are dropped.
 pub fn read_plain(cursor: &mut Cursor<'_>, keep_quotes: bool, out: &mut Vec<u8>) -> Result<bool, Error> {
     cursor.peek();
     let (start, text, mut depth, mut quoted) = (cursor.at, cursor.text, 0u32, false);
     loop {
-        // Every byte that matters here is at most a comma.
-        let is_ordinary = |&&byte: &&u8| {
-            byte > b',' || {
-                depth = (depth + u32::from(byte == b'(')).saturating_sub((byte == b')').into());
-                byte != b'"' && byte != b'\'' && (depth > 0 || byte != b',' && !is_blank(byte))
+        let mut end = cursor.at;
+        while let Some(&byte) = text.get(end) {
+            let (ends_below, nesting) = ROLES[usize::from(byte)];
+            if depth < ends_below as u32 {
+                break;
             }
-        };
-        let end = cursor.at + cursor.rest().iter().take_while(is_ordinary).count();
+            (depth, end) = (depth.saturating_add_signed(nesting.into()), end + 1);
+        }
         out.extend_from_slice(&text[cursor.at..end]);
         cursor.at = end;
         match cursor.byte(0) {

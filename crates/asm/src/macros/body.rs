@@ -17,6 +17,9 @@ pub struct Brackets {
 pub const MACRO: Brackets = Brackets { open: &[".macro"], close: &[".endm", ".endmacro"] };
 pub const REPEAT: Brackets = Brackets { open: &[".rept", ".rep", ".irp", ".irpc"], close: &[".endr"] };
 
+/// Most pieces of a line, and most arguments, are no longer.
+pub const SHORT_COPY: usize = 48;
+
 /// What storing a body counts as, in statements.
 const SETUP_WORK: u64 = 4;
 
@@ -28,6 +31,7 @@ pub struct Body {
 
 struct Line {
     text: Range<usize>,
+    indent: usize,
     number: u32,
 }
 
@@ -55,8 +59,9 @@ impl Assembler<'_> {
         self.work += SETUP_WORK;
         while let Some(statement) = reader.next(&mut scratch, false) {
             self.charge(statement.text.len())?;
-            let mut cursor = Cursor::new(statement.text);
-            match cursor.peek() {
+            let mut cursor = Cursor { text: statement.text, at: statement.indent };
+            let (first, indent) = (cursor.peek(), cursor.at);
+            match first {
                 0 | b'#' if cursor.byte(0) == b'#' || cursor.at_end() => continue,
                 b'.' => {
                     let name = cursor.name();
@@ -71,7 +76,7 @@ impl Assembler<'_> {
             }
             let start = body.text.len();
             body.text.extend_from_slice(statement.text.trim_ascii_end());
-            body.lines.push(Line { text: start..body.text.len(), number: statement.line });
+            body.lines.push(Line { text: start..body.text.len(), indent, number: statement.line });
             if body.text.len() > limits::EXPANDED_LINE {
                 self.ensure_memory(self.depth as u64 * body.text.len() as u64, span.clone())?;
             }
@@ -113,7 +118,7 @@ impl Template {
         let bare_names = alternate && !parameters.is_empty();
         for (line, index) in body.lines.iter().zip(0..) {
             let first_hole = holes.len();
-            let mut cursor = Cursor { text: &body.text[..line.text.end], at: line.text.start };
+            let mut cursor = Cursor { text: &body.text[..line.text.end], at: line.text.start + line.indent };
             let mut head = cursor;
             let is_conditional = directives::is_conditional(head.name());
             let next = |cursor: &Cursor<'_>| match bare_names {
@@ -176,7 +181,7 @@ impl<'a> Replay<'a> {
         Self { body, template, arguments, next: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next<'s>(&mut self, built: &'s mut Vec<u8>, skipping: bool) -> Option<Statement<'s>>
     where
         'a: 's,
@@ -186,28 +191,38 @@ impl<'a> Replay<'a> {
         }
         let (line, plan) = (self.body.lines.get(self.next)?, self.template.lines[self.next]);
         self.next += 1;
+        let Line { indent, number, .. } = *line;
         if plan.first_hole == plan.end_hole {
-            return Some(Statement {
-                text: &self.body.text[line.text.clone()],
-                padded: &self.body.text[line.text.start..],
-                line: line.number,
-            });
+            let (text, padded) = (&self.body.text[line.text.clone()], &self.body.text[line.text.start..]);
+            return Some(Statement { text, padded, indent, line: number });
         }
         built.clear();
         let mut at = line.text.start;
         for hole in &self.template.holes[plan.first_hole as usize..plan.end_hole as usize] {
-            built.extend_from_slice(&self.body.text[at..hole.bytes.start]);
-            built.extend_from_slice(self.arguments.get(hole.slot));
+            append(built, &self.body.text, at..hole.bytes.start);
+            append(built, &self.arguments.text, self.arguments.slot(hole.slot));
             at = hole.bytes.end;
             // The caller refuses a line of this length.
             if built.len() > limits::EXPANDED_LINE {
-                return Some(Statement::built(built, line.number));
+                return Some(Statement::built(built, number));
             }
         }
-        built.extend_from_slice(&self.body.text[at..line.text.end]);
+        append(built, &self.body.text, at..line.text.end);
         if self.arguments.may_hold_comments {
             built.truncate(reader::comment_start(built).unwrap_or(built.len()));
         }
-        Some(Statement::built(built, line.number))
+        Some(Statement { indent, ..Statement::built(built, number) })
+    }
+}
+
+/// Copying a fixed size and cutting it back needs neither a call nor a branch on the length.
+#[inline(always)]
+fn append(out: &mut Vec<u8>, text: &[u8], range: Range<usize>) {
+    match text[range.start..].first_chunk::<SHORT_COPY>().filter(|_| range.len() <= SHORT_COPY) {
+        Some(block) => {
+            out.extend_from_slice(block);
+            out.truncate(out.len() - SHORT_COPY + range.len());
+        }
+        None => out.extend_from_slice(&text[range]),
     }
 }

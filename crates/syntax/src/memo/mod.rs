@@ -46,8 +46,8 @@ pub struct Memo {
 
 impl Memo {
     /// One that remembers nothing.
-    pub fn new(target: Target) -> Self {
-        Self { target, tables: None, patience: Patience::default(), epoch: 0, quiet: 0 }
+    pub fn new(target: Target, patience: Patience) -> Self {
+        Self { target, tables: None, patience, epoch: 0, quiet: 0 }
     }
 
     /// Notes that there are about this many instructions in all, or more, which makes it worth learning from the first.
@@ -62,7 +62,7 @@ impl Memo {
         if std::mem::take(&mut self.quiet) >= QUIET_LINES {
             self.epoch += 1;
             if self.epoch == FOREVER {
-                *self = Self::new(self.target);
+                *self = Self::new(self.target, self.patience);
             }
         }
     }
@@ -113,7 +113,12 @@ impl Memo {
             self.tables.take_if(|tables| tables.lexicon.is_full() || tables.patterns.is_full());
             let empty = || {
                 let places = self.patience.next_places();
-                Tables { lexicon: Lexicon::new(places), patterns: Patterns::new(places), line: Line::default(), recalled: first.clone() }
+                Tables {
+                    lexicon: Lexicon::new(places),
+                    patterns: Patterns::new(places),
+                    line: Line::default(),
+                    recalled: first.clone(),
+                }
             };
             self.tables.get_or_insert_with(empty).learn(tokens, start, &parser, instruction, self.epoch);
         }

@@ -165,8 +165,8 @@ fn prepare(stencil: &Stencil, pieces: &mut Pieces, target: &Target, code: Code<'
 
 impl Stencils {
     /// With `is_exact`, it gives only text that assembles to the same bytes, provided that it learns no other.
-    pub fn new(target: Target, is_exact: bool) -> Self {
-        Self { target, is_exact, tables: None, patience: Patience::default() }
+    pub fn new(target: Target, is_exact: bool, patience: Patience) -> Self {
+        Self { target, is_exact, tables: None, patience }
     }
 
     /// Notes that there are about this many bytes of code in all, or more, which makes it worth learning from the first.
@@ -237,7 +237,9 @@ impl Stencils {
     pub fn learn(&mut self, instruction: &Instruction) {
         if instruction.bytes().len() <= 4 * MOST_WORDS && self.patience.count_miss() {
             self.tables.take_if(|tables| tables.stencils.is_full() || tables.pieces.is_full());
-            self.tables.get_or_insert_with(|| Tables::new(&self.target, self.patience.next_places())).learn(instruction, self.is_exact);
+            self.tables
+                .get_or_insert_with(|| Tables::new(&self.target, self.patience.next_places()))
+                .learn(instruction, self.is_exact);
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::{cases, text, words};
 use fastrand::Rng;
 use gfxasm_isa::{FormId, Halves, Instruction, Target, decode};
-use gfxasm_syntax::{Cursor, Memo, Names, NoSymbols, PADDING, Parsed, Stencils, parse, print_exact};
+use gfxasm_syntax::{Cursor, Memo, Names, NoSymbols, PADDING, Parsed, Patience, Stencils, parse, print_exact};
 
 /// One in so many forms is tried. `GFXASM_ROUNDS` tries each that many times.
 fn forms(target: &Target, random: &mut Rng) -> Vec<FormId> {
@@ -55,7 +55,7 @@ fn a_recalled_line_is_what_parsing_gives() {
     let summary =
         |parsed: &Parsed| (words(parsed.instruction.bytes()), text(&parsed.instruction), parsed.ends[..3].to_vec());
     for target in targets() {
-        let mut memo = Memo::new(target);
+        let mut memo = Memo::new(target, Patience::KERNELS);
         memo.expect(1 << 30);
         for form in forms(&target, &mut random) {
             let Some(mut first) = cases::line(&target, form, random.bool(), &mut random) else { continue };
@@ -99,7 +99,7 @@ fn varied(example: &Instruction, random: &mut Rng) -> Vec<u8> {
 fn a_stencil_gives_what_printing_gives() {
     let (mut random, mut recalled) = (Rng::with_seed(5), 0);
     for (target, is_exact) in targets().flat_map(|target| [(target, false), (target, true)]) {
-        let mut stencils = Stencils::new(target, is_exact);
+        let mut stencils = Stencils::new(target, is_exact, Patience::KERNELS);
         stencils.expect(1 << 30);
         for form in forms(&target, &mut random) {
             let mut choose = |count: usize| if random.bool() { 0 } else { random.usize(..count) };
