@@ -67,7 +67,7 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         table("BRANCHES", "Branch", &tables.trees.branches.entries),
         table("LEAVES", "u16", &tables.trees.leaves.entries),
         table("FORMATS", "Format", &tables.trees.formats.entries),
-        table("FORMAT_NUMBERS", "u16", &tables.trees.format_numbers),
+        table("FORMAT_NUMBERS", "[u8; 2]", &tables.trees.format_numbers),
     ]
     .concat()
 }

@@ -18,8 +18,9 @@ pub struct Trees {
     pub branches: Pool<Branch>,
     pub leaves: Pool<u16>,
     pub formats: Pool<Format>,
-    /// For each model and each value of the format bits, the number of its format.
-    pub format_numbers: Vec<u16>,
+    /// For each model and each value of the format bits, its usual words and the number of its format.
+    /// A scan of code then waits for only one load between instructions.
+    pub format_numbers: Vec<[u8; 2]>,
 }
 
 type Numbered<'a, 'b> = (u16, &'a Entry<'b>);
@@ -36,7 +37,7 @@ impl Trees {
                 let words = usual_length(forms).unwrap_or(family_length);
                 let mut format = Format { words, by_opcode: forms.is_empty(), ..Format::default() };
                 forms.iter().for_each(|(_, entry)| add_doubts(&mut format, entry));
-                self.format_numbers.push(self.formats.number(&format));
+                self.format_numbers.push([words, self.formats.number(&format).try_into().expect("formats are few")]);
             }
         }
         self.branch(&formats, 32 - FORMAT_BITS, processor)

@@ -36,24 +36,25 @@ pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> 
 #[inline]
 pub fn encoded_length(target: &Target, code: &[u8]) -> usize {
     let head = code.first_chunk().map_or_else(|| load(code).low() as u64, |head| u64::from_le_bytes(*head));
-    let format = format(target, head);
-    4 * usize::from(if has_usual_length(format, head) { format.words } else { form_length(target, code) })
+    let (words, format) = format(target, head);
+    4 * usize::from(if format.sources.doubtful(head) | u64::from(format.by_opcode) == 0 {
+        words
+    } else {
+        form_length(target, code)
+    })
 }
 
 /// The formats of a target, by [`Format::number`].
 pub fn formats(target: &Target) -> [Format; Format::COUNT] {
-    core::array::from_fn(|number| *format(target, (number as u64) << 23))
+    core::array::from_fn(|number| *format(target, (number as u64) << 23).1)
 }
 
+/// With its usual words.
 #[inline]
-fn has_usual_length(format: &Format, head: u64) -> bool {
-    format.sources.doubtful(head) | u64::from(format.by_opcode) == 0
-}
-
-#[inline]
-fn format(target: &Target, head: u64) -> &'static Format {
+fn format(target: &Target, head: u64) -> (u8, &'static Format) {
     let model = usize::from(target.processor.record().model);
-    &FORMATS[usize::from(FORMAT_NUMBERS[model * Format::COUNT + Format::number(head)])]
+    let [words, number] = FORMAT_NUMBERS[model * Format::COUNT + Format::number(head)];
+    (words, &FORMATS[usize::from(number)])
 }
 
 fn form_length(target: &Target, code: &[u8]) -> u8 {
@@ -90,7 +91,7 @@ fn locate(target: &Target, bits: &Bits, available: usize) -> Option<(FormId, u8)
 #[cold]
 fn unknown_length(target: &Target, bits: &Bits) -> u8 {
     let word = bits.word(0);
-    let words = format(target, word.into()).words;
+    let (words, _) = format(target, word.into());
     let source = |word: u32, at: u32, width: u32| (word >> at & ((1 << width) - 1)) as u16;
     let extra = |code: u16| match code {
         0xe9 | 0xea | 0xf9 | 0xfa | code::LITERAL => 1,

@@ -3,6 +3,7 @@
 use crate::exact::ExactPrinter;
 use gfxasm_isa::Target;
 use gfxasm_syntax::{Patience, Stencils};
+use rustc_hash::FxHashMap;
 
 /// What a line depends on besides its bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub(crate) struct LineCache {
     pub exact: ExactPrinter,
     /// Room for an operand that is an expression.
     pub expression: Vec<u8>,
+    /// By the upper half of a branch's word, its line up to its label.
+    pub branches: FxHashMap<[u8; 2], Box<[u8]>>,
 }
 
 /// One cache for each of the contexts met most lately. A library alternates between its targets.
@@ -39,10 +42,8 @@ impl LineCaches {
             None => {
                 let stencils = Stencils::new(context.target, context.exact, Patience::KERNELS);
                 self.0.truncate(15);
-                self.0.insert(
-                    0,
-                    (context, LineCache { stencils, exact: ExactPrinter::default(), expression: Vec::new() }),
-                );
+                let (exact, expression, branches) = Default::default();
+                self.0.insert(0, (context, LineCache { stencils, exact, expression, branches }));
             }
         }
     }

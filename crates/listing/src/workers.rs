@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::{collections::BTreeMap, num::NonZero, thread};
 
 /// About how many bytes of a section make one job. Its text then stays in the processor's cache until it is written.
-pub(crate) const JOB_SIZE: usize = 16 << 10;
+pub(crate) const JOB_SIZE: usize = 32 << 10;
 
 /// What one thread keeps from job to job.
 #[derive(Default)]

@@ -265,6 +265,7 @@ impl Plan<'_> {
     /// Replaces made-up labels by the file's own symbols, where that gives the same bytes and relocations.
     pub(super) fn name_goals(&mut self, symbols: &[(Location, Mark)]) {
         let object = self.object;
+        let mut near = 0;
         for reference in &mut self.references {
             let Goal::Label(at) = reference.goal else { continue };
             let stands_in = |&index: &usize| {
@@ -279,8 +280,12 @@ impl Plan<'_> {
                     Form::Relocated { .. } => symbol.binding == elf::STB_LOCAL && !is_forced,
                 }
             };
-            let here = &symbols[symbols.partition_point(|mark| *mark < (at, Mark::Symbol(0)))..];
-            let mut candidates = here.iter().take(4).map_while(|&(place, mark)| match mark {
+            // Most goals lie between the same two symbols as the last one.
+            let is_before = |mark: &(Location, Mark)| *mark < (at, Mark::Symbol(0));
+            if !symbols[..near].last().is_none_or(is_before) || symbols.get(near).is_some_and(is_before) {
+                near = symbols.partition_point(is_before);
+            }
+            let mut candidates = symbols[near..].iter().take(4).map_while(|&(place, mark)| match mark {
                 Mark::Symbol(index) if place == at => Some(index),
                 _ => None,
             });

@@ -23,19 +23,26 @@ pub(crate) fn may_use_pc(code: &[u8]) -> bool {
     code.get(3).is_some_and(|top| top >> 4 == 0b1011)
 }
 
+/// What has been found of the words that may use the program counter, each by a hash.
+struct Known {
+    /// First words of no interest. Waits and moves repeat a lot.
+    dull: [u32; 256],
+    /// The upper halves of branches that are one word, and no call.
+    jumps: [u32; 64],
+}
+
 impl Plan<'_> {
     pub(super) fn scan(&self, lister: &mut Lister) -> Findings {
         let scan_job = |_: &mut _, spans: &&[Span]| {
             let mut findings = Findings::default();
-            // First words that have turned out to be of no interest, by a hash. Waits and moves repeat a lot.
-            let mut dull_words = [0; 256];
+            let mut known = Known { dull: [0; _], jumps: [0; _] };
             for span in *spans {
                 if let Content::Code(target) = &span.content {
                     findings.scan(
                         target,
                         &self.object.sections[span.section].data[..span.range.end as usize],
                         span,
-                        &mut dull_words,
+                        &mut known,
                     );
                 }
             }
@@ -56,7 +63,7 @@ impl Plan<'_> {
 }
 
 impl Findings {
-    fn scan(&mut self, target: &Target, code: &[u8], span: &Span, dull_words: &mut [u32; 256]) {
+    fn scan(&mut self, target: &Target, code: &[u8], span: &Span, known: &mut Known) {
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
         let mut at = span.range.start as usize;
         // The end of the last address calculation, from which a computed jump can be traced.
@@ -67,8 +74,13 @@ impl Findings {
                 let (here, rest) = (at, &code[at..]);
                 at += encoded_length(target, rest);
                 let Some(word) = rest.first_chunk().map(|word| u32::from_le_bytes(*word)) else { break };
-                let dull = &mut dull_words[(word.wrapping_mul(0x9e37_79b1) >> 24) as usize];
+                let dull = &mut known.dull[(word.wrapping_mul(0x9e37_79b1) >> 24) as usize];
                 if !may_use_pc(rest) | (*dull == word) {
+                    continue;
+                }
+                let jump = &mut known.jumps[(word >> 16) as usize % 64];
+                if *jump == word >> 16 {
+                    self.branches.push((place(here), at as i64 + 4 * i64::from(word as i16)));
                     continue;
                 }
                 let Ok(instruction) = decode(target, rest) else { continue };
@@ -85,7 +97,10 @@ impl Findings {
                         }
                         continue;
                     }
-                    _ if branch.is_some() => continue,
+                    name if branch.is_some() => {
+                        *jump = if at == here + 4 && !name.starts_with("s_call") { word >> 16 } else { 0 };
+                        continue;
+                    }
                     _ => {
                         *dull = word;
                         continue;

@@ -133,26 +133,37 @@ impl Printer<'_> {
         reference: &Reference,
         cache: &mut LineCache,
     ) -> bool {
-        let decoded = decode(target, bytes);
-        let Some(instruction) = whole(&decoded, bytes.len()) else { return false };
-        let field = &bytes[(reference.at.offset - at.offset) as usize..];
-        let mut text = std::mem::take(&mut cache.expression);
+        let (line, mut text) = (self.out.len(), std::mem::take(&mut cache.expression));
         text.clear();
-        let has_literal = || instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)));
-        let names = if reference.at == at {
-            let is_branch =
-                instruction.branch_offset().is_some() && self.plan.branch_target(reference, field, &mut text);
-            is_branch.then(|| Names { branch: Some(&text), ..Names::default() })
-        } else {
-            let is_literal = has_literal() && self.plan.literal(reference, instruction, field, &mut text);
-            is_literal.then(|| Names { literal: Some(&text), ..Names::default() })
+        let printed = match &bytes[(reference.at.offset - at.offset) as usize..] {
+            _ if reference.at == at => {
+                self.plan.branch_target(reference, bytes, &mut text) && self.branch(target, bytes, &text, cache)
+            }
+            field => whole(&decode(target, bytes), bytes.len()).is_some_and(|instruction| {
+                instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)))
+                    && self.plan.literal(reference, instruction, field, &mut text)
+                    && self.exact(target, instruction, Names { literal: Some(&text), ..Names::default() }, cache)
+            }),
         };
-        let line = self.out.len();
-        let printed = names.is_some_and(|names| self.exact(target, instruction, names, cache));
         if printed && let Some(rows) = &mut self.rows {
             rows.push(super::Row { line, at, size: bytes.len() });
         }
         cache.expression = text;
+        printed
+    }
+
+    fn branch(&mut self, target: &Target, bytes: &[u8], label: &[u8], cache: &mut LineCache) -> bool {
+        let (line, kind) = (self.out.len(), if let [_, _, low, high] = *bytes { Some([low, high]) } else { None });
+        if let Some(start) = kind.and_then(|kind| cache.branches.get(&kind)) {
+            put!(self.out, start[..], label, "\n");
+            return true;
+        }
+        let printed = whole(&decode(target, bytes), bytes.len()).is_some_and(|instruction| {
+            instruction.branch_offset().is_some()
+                && self.exact(target, instruction, Names { branch: Some(label), ..Names::default() }, cache)
+        });
+        let start = self.out[line..].strip_suffix(b"\n").and_then(|line| line.strip_suffix(label));
+        cache.branches.extend(kind.zip(start.filter(|start| start.ends_with(b" ")).map(Box::from)));
         printed
     }
 

@@ -87,6 +87,8 @@ impl Job {
         let names: Vec<_> = paths.iter().map(|path| files::name(path)).collect();
         let inputs: Vec<_> = names.iter().zip(&contents).map(|(name, bytes)| Input { name, bytes }).collect();
         let mut run = self.assembler.run(&inputs, self.kind);
+        // Writing needs memory of its own.
+        drop(contents);
         let written = self.write(&mut run, paths, output);
         (run, written)
     }
