@@ -13,7 +13,6 @@ from bench import generators
 from bench.measure import BenchError, Command
 
 TRIPLE = "-triple=amdgcn-amd-amdhsa"
-LINES_FOR_EACH_MNEMONIC = 200
 
 
 def tool(name: str) -> str:
@@ -101,26 +100,27 @@ class Inputs:
         )
         return sorted(folder.iterdir())
 
-    def encoding_mix(self, processor: str) -> tuple[Path, Path]:
+    def encoding_mix(self, processor: str, per_mnemonic: int) -> tuple[Path, Path]:
         """Distinct instructions of every encoding that LLVM takes: as text, and as bytes in hex."""
 
         def survivors() -> str:
             code = self.cache / "random.bin"
-            code.write_bytes(generators.random_code(1_000_000))
+            code.write_bytes(generators.random_code(5000 * per_mnemonic))
             listed = _call(self.gfxasm, "dis", "--raw", f"--mcpu={processor}", code).splitlines()
             code.unlink()
             counts: Counter[str] = Counter()
             lines = []
             for line in dict.fromkeys(line for line in listed if re.match(r"\t[a-z]", line) and ".L" not in line):
                 counts[line.split()[0]] += 1
-                if counts[line.split()[0]] <= LINES_FOR_EACH_MNEMONIC:
+                if counts[line.split()[0]] <= per_mnemonic:
                     lines.append(line)
             return _accepted(processor, _accepted(processor, "\n".join(lines)))
 
-        shown = self.text(f"mix-{processor}.txt", survivors).read_text()
+        name = f"mix-{processor}-{per_mnemonic}"
+        shown = self.text(f"{name}.txt", survivors).read_text()
         pairs = re.findall(r"^(.*?) *; encoding: \[(.*)\]$", shown, re.MULTILINE)
-        text = self.text(f"mix-{processor}.s", lambda: "".join(f"{line}\n" for line, _ in pairs))
-        return text, self.text(f"mix-{processor}.hex", lambda: _decodable(processor, [code for _, code in pairs]))
+        text = self.text(f"{name}.s", lambda: "".join(f"{line}\n" for line, _ in pairs))
+        return text, self.text(f"{name}.hex", lambda: _decodable(processor, [code for _, code in pairs]))
 
 
 def _accepted(processor: str, source: str) -> str:
@@ -131,8 +131,10 @@ def _accepted(processor: str, source: str) -> str:
 
 def _decodable(processor: str, codes: list[str]) -> str:
     """Leaves out the few encodings that llvm-mc writes but cannot read."""
-    command = [tool("llvm-mc"), TRIPLE, f"-mcpu={processor}", "-disassemble"]
+    command = [tool("llvm-mc"), TRIPLE, f"-mcpu={processor}", "-disassemble", "-show-encoding"]
     source = "".join(f"[{code}]\n" for code in codes)
-    warnings = subprocess.run(command, input=source, capture_output=True, text=True, check=False).stderr
-    refused = {int(line) for line in re.findall(r"^<stdin>:(\d+):", warnings, re.MULTILINE)}
-    return "".join(f"{code}\n" for line, code in enumerate(codes, 1) if line not in refused)
+    done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+    refused = {int(line) for line in re.findall(r"^<stdin>:(\d+):", done.stderr, re.MULTILINE)}
+    # Others it lists with a comment that calls an operand invalid.
+    invalid = set(re.findall(r"/\*Invalid.*encoding: \[(.*)\]$", done.stdout, re.MULTILINE))
+    return "".join(f"{code}\n" for line, code in enumerate(codes, 1) if line not in refused and code not in invalid)

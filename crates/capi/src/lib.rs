@@ -18,6 +18,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 use writer::{Callback, Writer};
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: gfxasm::HugePages = gfxasm::HugePages;
+
 /// Runs one call on an input, and turns every way to fail into a result.
 unsafe fn call(
     input: *const u8,

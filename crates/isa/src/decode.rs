@@ -2,7 +2,7 @@
 
 use crate::tables::{BRANCHES, FORMAT_NUMBERS, FORMATS, LEAVES, ROOTS};
 use crate::{FormId, Instruction, Target};
-use gfxasm_form::{Bits, Format, Span, code};
+use gfxasm_form::{Bits, Form, Format, Span, code};
 
 /// Why bytes are not an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,18 +73,37 @@ fn load(code: &[u8]) -> Bits {
     code.first_chunk().copied().map_or_else(|| padded(code), Bits)
 }
 
+/// The forms that bits may have, in the order in which they are tried.
+#[inline(always)]
+fn candidates(target: &Target, head: u64) -> impl Iterator<Item = FormId> {
+    let mut branch = &ROOTS[usize::from(target.processor.record().model)];
+    while branch.width != 0 {
+        let choice = (head >> (branch.shift % 64)) as usize & ((1 << (branch.width % 32)) - 1);
+        branch = &BRANCHES[branch.start as usize + choice];
+    }
+    Span { start: branch.start, length: branch.forms.into() }.of(&LEAVES).iter().map(|&number| FormId(number))
+}
+
 /// The form, and its length in words with its literal.
 #[inline(always)]
 fn locate(target: &Target, bits: &Bits, available: usize) -> Option<(FormId, u8)> {
     let low = bits.low();
-    let mut branch = &ROOTS[usize::from(target.processor.record().model)];
-    while branch.width != 0 {
-        let choice = (low as u64 >> (branch.shift % 64)) as usize & ((1 << (branch.width % 32)) - 1);
-        branch = &BRANCHES[branch.start as usize + choice];
+    let id = candidates(target, low as u64).find(|id| (low ^ id.record().value) & id.record().mask == 0);
+    id.filter(|_| available >= 4).map(|id| (id, id.record().words + id.fields().literal_words(low as u64)))
+}
+
+impl Instruction {
+    /// Whether any 16 bytes with its values in these bits have its form, unless a source asks for an extension word.
+    pub fn is_decided_by(&self, mask: u128) -> bool {
+        let low = self.bits().low();
+        let sources = format(self.target(), low as u64).1.sources;
+        let is_ruled_out = |rival: &Form| {
+            let extensions = sources.doubtful((rival.value & rival.mask) as u64) & !sources.doubtful(low as u64);
+            (low ^ rival.value) & rival.mask & mask != 0 || extensions != 0
+        };
+        let mut rivals = candidates(self.target(), low as u64).take_while(|rival| *rival != self.id());
+        rivals.all(|rival| is_ruled_out(rival.record()))
     }
-    let mut forms = Span { start: branch.start, length: branch.forms.into() }.of(&LEAVES).iter().map(|&n| FormId(n));
-    let id = forms.find(|id| (low ^ id.record().value) & id.record().mask == 0).filter(|_| available >= 4)?;
-    Some((id, id.record().words + id.fields().literal_words(low as u64)))
 }
 
 /// Takes the format's length from its neighbours: a known opcode with the same operands has the same literal.

@@ -9,6 +9,10 @@ mod toolchain;
 use pyo3::prelude::*;
 use std::ffi::OsString;
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: gfxasm::HugePages = gfxasm::HugePages;
+
 /// Runs the command line.
 #[pyfunction]
 fn run(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

@@ -4,6 +4,7 @@ mod errors;
 mod kernels;
 mod macros;
 mod objects;
+mod repetition;
 mod statements;
 
 use gfxasm_asm::{Assembly, Options, Product};

@@ -130,13 +130,13 @@ impl Example<'_> {
         let (mut mask, mut operands_in_tables) = (u128::MAX >> (128 - 8 * instruction.bytes().len()), 0);
         for (((bits, slot), span), item) in operands.chain(modifiers).zip(self.spans).zip(0..) {
             let is_wide = bits.mask > LARGEST_MASK;
-            if bits.mask == 0 || slot.is_ok() && span.is_empty() || is_wide && wide_holes.is_full() {
+            if bits.mask == 0 || slot.is_ok() && span.is_empty() {
                 continue;
             }
             let lead = builder.fixed_text(span.start, if slot.is_ok() { 2 } else { 0 })?;
             let kind = slot.map_or_else(|slot| Kind::Modifier(*slot), |slot| self.kind(slot, bits, lead, is_exact));
             let (hole, place) = if is_wide {
-                wide_holes.push((builder.pieces.wide_kind(kind), bits));
+                wide_holes.try_push((builder.pieces.wide_kind(kind), bits)).ok()?;
                 (Hole::wide(wide_holes.len() - 1), Err(wide_holes.len() as u8 - 1))
             } else {
                 operands_in_tables |= 1 << item;
@@ -147,7 +147,7 @@ impl Example<'_> {
             parts.push(Part { item, lead: lead.len() as u8, hole: place });
             mask &= !bits.in_instruction();
         }
-        builder.fixed_text(self.text.len(), 0)?;
+        builder.fixed_text(self.text.len(), 0).filter(|_| instruction.is_decided_by(mask))?;
         let (head, mask) = (builder.head?, [mask as u64, (mask >> 64) as u64]);
         let has_rules = is_exact && (instruction.has_register_rules() || instruction.form().has(Rule::LowScalar));
         let room = instruction.bus_room_without(operands_in_tables).filter(|_| is_exact);

@@ -204,7 +204,7 @@ impl Stencils {
             (at, filled) = (at + length, filled + whole);
         }
         out.extend_from_slice(&sheet[..filled]);
-        self.patience.count_hits((at - start) / USUAL_LENGTH);
+        self.patience.count_hits((at - start).div_ceil(USUAL_LENGTH));
         at
     }
 
