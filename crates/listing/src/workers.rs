@@ -98,7 +98,7 @@ impl Lister {
         consume: impl FnMut(T) -> io::Result<()> + Send,
     ) -> io::Result<()> {
         // Starting a thread costs about as much as a job.
-        let threads = self.workers.len().min(jobs.len() / 4).max(1);
+        let threads = self.workers.len().min(jobs.len() / 5).max(1);
         let (next, changed) = (AtomicUsize::new(0), Condvar::new());
         let shared = Mutex::new(Queue { next: 0, ready: BTreeMap::new(), consume: Some(consume), error: None });
         let work = |worker: &mut Worker| {

@@ -5,7 +5,7 @@ use crate::text::{Put, Quoted, put};
 use gfxasm_container::{CodeObject, Place, Symbol, elf};
 use gfxasm_syntax::is_name_start;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, ops::Range};
 
 /// What the names that the listing makes up start with.
 pub(crate) const LABEL_PREFIX: &str = ".L_";
@@ -106,7 +106,7 @@ impl<'a> Plan<'a> {
         let object = self.object;
         // Names are compared by their hashes, since renaming one for no reason does no harm.
         let hash = |name: &[u8]| FxBuildHasher.hash_one(name);
-        let names = Self::symbols_in_order(object).map(|(_, symbol)| symbol.name);
+        let names = Self::symbols_in_order(object, 0..object.symbols.len()).map(|(_, symbol)| symbol.name);
         let hashes = Vec::from_iter(names.map(|name| (!is_reserved(name)).then(|| (hash(name), needs_quotes(name)))));
         let mut taken = FxHashSet::with_capacity_and_hasher(hashes.len(), FxBuildHasher);
         taken.extend(object.sections.iter().map(|section| hash(section.name)));
@@ -123,8 +123,11 @@ impl<'a> Plan<'a> {
     }
 
     /// The symbols with their indices. Names lie in any order in their table, so each is fetched ahead.
-    pub fn symbols_in_order<'o>(object: &'o CodeObject<'a>) -> impl Iterator<Item = (usize, &'o Symbol<'a>)> {
-        object.symbols.iter().enumerate().inspect(|(index, _)| {
+    pub fn symbols_in_order<'o>(
+        object: &'o CodeObject<'a>,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = (usize, &'o Symbol<'a>)> {
+        range.clone().zip(&object.symbols[range]).inspect(|(index, _)| {
             let name = object.symbols.get(index + 16).map_or(&[][..], |later| later.name);
             [name.first(), name.last()].into_iter().for_each(gfxasm_object::prefetch);
         })

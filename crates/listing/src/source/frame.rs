@@ -127,7 +127,7 @@ impl Printer<'_> {
         put!(self.out, "\t.gfxasm_wavefront_size ", if wave64 { "64\n" } else { "32\n" });
     }
 
-    pub(super) fn epilogue(&mut self) {
+    pub(super) fn after_sections(&mut self) {
         let plan = self.plan;
         if self.outline.first_debug_section.is_some() && self.outline.reason.is_none() {
             put!(self.out, "\t.endif\n");
@@ -138,7 +138,10 @@ impl Printer<'_> {
             put!(self.out, "\t.gfxasm_assert ", to, "-", from, " == ", distance, ", \"the code at ", from);
             put!(self.out, " holds its distance to ", to, " as an inline constant, so neither may move alone\"\n");
         }
-        self.other_symbols();
+    }
+
+    pub(super) fn epilogue(&mut self) {
+        let plan = self.plan;
         for (section, _) in
             plan.object.sections.iter().zip(&plan.roles).filter(|(_, role)| **role == Role::AddressTable)
         {

@@ -18,7 +18,10 @@ use crate::{Lister, cache::LineCaches, demangle::Demangler};
 use gfxasm_container::{CodeObject, Location};
 use gfxasm_isa::{Halves, Target};
 use std::io::{self, Write};
+use std::ops::Range;
 use style::Row;
+
+const SYMBOLS_IN_JOB: usize = 4096;
 
 /// What a listing holds and how it looks.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +47,9 @@ struct Printer<'a> {
 enum Job<'a> {
     Prologue,
     Spans(&'a [Span]),
+    AfterSections,
+    /// Those of these symbols that are in no section.
+    Symbols(Range<usize>),
     Epilogue,
 }
 
@@ -88,7 +94,10 @@ impl Lister {
         let outline = frame::Outline::new(&plan);
         let weight = |span: &Span| if matches!(span.content, Content::Gap { .. }) { 0 } else { span.size() as usize };
         let spans = jobs(&plan.spans, weight).into_iter().map(Job::Spans);
-        let jobs = Vec::from_iter([Job::Prologue].into_iter().chain(spans).chain([Job::Epilogue]));
+        let count = object.symbols.len();
+        let symbols = (0..count).step_by(SYMBOLS_IN_JOB).map(|at| Job::Symbols(at..count.min(at + SYMBOLS_IN_JOB)));
+        let last = [Job::AfterSections].into_iter().chain(symbols).chain([Job::Epilogue]);
+        let jobs = Vec::from_iter([Job::Prologue].into_iter().chain(spans).chain(last));
         let render = |Worker { out, lines, demangler }: &mut Worker, job: &Job<'_>| {
             let rows = (options.style != Style::default()).then(Vec::new);
             let mut printer = Printer { plan: &plan, outline: &outline, out, demangler, rows };
@@ -102,6 +111,8 @@ impl Lister {
                         before = Some(details);
                     }
                 }
+                Job::AfterSections => printer.after_sections(),
+                Job::Symbols(range) => printer.other_symbols(range.clone()),
                 Job::Epilogue => printer.epilogue(),
             }
             if let Some(rows) = printer.rows {

@@ -134,9 +134,9 @@ impl Printer<'_> {
     }
 
     /// The symbols that have no label in a section.
-    pub(super) fn other_symbols(&mut self) {
+    pub(super) fn other_symbols(&mut self, range: std::ops::Range<usize>) {
         let plan = self.plan;
-        for (index, symbol) in Plan::symbols_in_order(plan.object) {
+        for (index, symbol) in Plan::symbols_in_order(plan.object, range) {
             if symbol.kind == elf::STT_FILE {
                 put!(
                     self.out,

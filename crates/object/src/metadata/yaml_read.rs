@@ -113,9 +113,12 @@ impl<'a> Parser<'a> {
     /// Skips blanks, comments and line ends.
     #[inline(always)]
     fn skip_space(&mut self) {
-        while let Some(&byte) = self.text.get(self.at) {
+        loop {
+            // Nearly all are spaces, or end the run. A jump by table for each would be mispredicted.
+            self.at += self.text[self.at.min(self.text.len())..].iter().take_while(|&&byte| byte == b' ').count();
+            let Some(&byte @ ..=b'#') = self.text.get(self.at) else { break };
             match byte {
-                b' ' | b'\t' | b'\r' => self.at += 1,
+                b'\t' | b'\r' => self.at += 1,
                 b'\n' => {
                     self.at += 1;
                     self.line_start = self.at;
@@ -212,13 +215,20 @@ impl<'a> Parser<'a> {
         if let Some(number) = (self.dialect == Dialect::Pal).then(register).flatten() {
             return Ok(self.builder.key(map, &number, offset));
         }
-        Ok(self.builder.key(map, &*key.typed(false)?, offset))
+        key.typed(
+            false,
+            #[inline(always)]
+            |node| self.builder.key(map, node, offset),
+        )
     }
 
     #[inline(always)]
     fn add_value(&mut self, value: Scalar<'a>, slot: Slot) -> Parsed {
-        self.builder.scalar(slot, &*value.typed(slot.holds_text())?);
-        Ok(())
+        value.typed(
+            slot.holds_text(),
+            #[inline(always)]
+            |node| self.builder.scalar(slot, node),
+        )
     }
 
     /// Reads a value within brackets or braces, or one that opens them.
@@ -397,15 +407,16 @@ impl<'a> Parser<'a> {
 }
 
 impl<'a> Scalar<'a> {
-    /// The node owns nothing, and a call to drop one would be a tenth of the time that parsing takes.
+    /// Gives `take` its node. That owns nothing, and to copy or drop it would be much of the time of parsing.
     #[inline(always)]
-    fn typed(&self, is_text: bool) -> Parsed<ManuallyDrop<Node<'_>>> {
-        let text = || Node::String(Cow::Borrowed(&self.text));
-        Ok(ManuallyDrop::new(match self.tag {
-            b"" | [b'!', b'!', ..] if !is_text => scalar::infer(&self.text).unwrap_or_else(text),
-            b"" | [b'!', b'!', ..] | b"!str" => text(),
-            _ => self.tagged()?,
-        }))
+    fn typed<T>(&self, is_text: bool, take: impl FnOnce(&Node<'_>) -> T) -> Parsed<T> {
+        let other = match self.tag {
+            b"" | [b'!', b'!', ..] if !is_text => scalar::infer(&self.text),
+            b"" | [b'!', b'!', ..] | b"!str" => None,
+            _ => Some(self.tagged()?),
+        };
+        let (other, text) = (ManuallyDrop::new(other), ManuallyDrop::new(Node::String(Cow::Borrowed(&self.text))));
+        Ok(take(other.as_ref().unwrap_or(&text)))
     }
 
     #[cold]
