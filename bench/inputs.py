@@ -1,5 +1,6 @@
 """Makes each input once and keeps it in a folder."""
 
+import multiprocessing
 import re
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ from bench import generators
 from bench.measure import BenchError, Command
 
 TRIPLE = "-triple=amdgcn-amd-amdhsa"
+LINES_FOR_EACH_MNEMONIC = 200
 
 
 def tool(name: str) -> str:
@@ -42,7 +44,12 @@ class Inputs:
             print(f"making {name}", file=sys.stderr)
             partial = self.cache / f"{name}.partial"
             shutil.rmtree(partial, ignore_errors=True)
-            make(partial)
+            # In a process of its own: a program that this one starts is charged with this one's peak memory.
+            maker = multiprocessing.get_context("fork").Process(target=make, args=(partial,))
+            maker.start()
+            maker.join()
+            if maker.exitcode:
+                raise BenchError(f"could not make {name}")
             partial.rename(path)
         return path
 
@@ -100,23 +107,23 @@ class Inputs:
         )
         return sorted(folder.iterdir())
 
-    def encoding_mix(self, processor: str, per_mnemonic: int) -> tuple[Path, Path]:
+    def encoding_mix(self, processor: str) -> tuple[Path, Path]:
         """Distinct instructions of every encoding that LLVM takes: as text, and as bytes in hex."""
 
         def survivors() -> str:
             code = self.cache / "random.bin"
-            code.write_bytes(generators.random_code(5000 * per_mnemonic))
+            code.write_bytes(generators.random_code(1_000_000))
             listed = _call(self.gfxasm, "dis", "--raw", f"--mcpu={processor}", code).splitlines()
             code.unlink()
             counts: Counter[str] = Counter()
             lines = []
             for line in dict.fromkeys(line for line in listed if re.match(r"\t[a-z]", line) and ".L" not in line):
                 counts[line.split()[0]] += 1
-                if counts[line.split()[0]] <= per_mnemonic:
+                if counts[line.split()[0]] <= LINES_FOR_EACH_MNEMONIC:
                     lines.append(line)
             return _accepted(processor, _accepted(processor, "\n".join(lines)))
 
-        name = f"mix-{processor}-{per_mnemonic}"
+        name = f"mix-{processor}"
         shown = self.text(f"{name}.txt", survivors).read_text()
         pairs = re.findall(r"^(.*?) *; encoding: \[(.*)\]$", shown, re.MULTILINE)
         text = self.text(f"{name}.s", lambda: "".join(f"{line}\n" for line, _ in pairs))

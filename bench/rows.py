@@ -92,8 +92,8 @@ def _library(inputs: Inputs, _: Path) -> Workload:
     return Workload([[inputs.gfxasm, "dis", library]], [[tool("llvm-objdump"), "-d", *objects]], [library], objects)
 
 
-def _mix(flag: str, per_mnemonic: int, inputs: Inputs, _: Path) -> Workload:
-    files = {name: inputs.encoding_mix(name, per_mnemonic)[flag == "-disassemble"] for name in ["gfx942", "gfx1201"]}
+def _mix(flag: str, inputs: Inputs, _: Path) -> Workload:
+    files = {processor: inputs.encoding_mix(processor)[flag == "-disassemble"] for processor in ["gfx942", "gfx1201"]}
     theirs = [_llvm_mc(processor, flag, path) for processor, path in files.items()]
     lines = sum(path.read_bytes().count(b"\n") for path in files.values())
     return Workload([[inputs.gfxasm, "mc", *command[1:]] for command in theirs], theirs, list(files.values()), lines)
@@ -123,10 +123,8 @@ ROWS = [
     *(Row(f"objdump-{processor}", 50, partial(_disassemble, ["objdump", "-d"], processor)) for processor in PROCESSORS),
     *(Row(f"dis-{processor}", 40, partial(_disassemble, ["dis"], processor)) for processor in PROCESSORS),
     Row("dis-rocsparse", 40, _library),
-    Row("mc-encode", 30, partial(_mix, "-show-encoding", 200)),
-    Row("mc-encode-large", 30, partial(_mix, "-show-encoding", 2000)),
-    Row("mc-decode", 30, partial(_mix, "-disassemble", 200)),
-    Row("mc-decode-large", 30, partial(_mix, "-disassemble", 2000)),
+    Row("mc-encode", 30, partial(_mix, "-show-encoding")),
+    Row("mc-decode", 30, partial(_mix, "-disassemble")),
     Row("cores-as", 1.7, _many_files),
     Row("cores-dis", 1.7, _large_listing),
 ]

@@ -27,7 +27,6 @@ pub struct Assembler<'a> {
     pub out: Assembly,
     pub map: SourceMap,
     pub listing: Vec<u8>,
-    pub lister: Option<crate::listing::Lister>,
     pub write_listing: &'a mut dyn FnMut(&[u8]),
 
     pub symbols: Symbols,
@@ -90,7 +89,6 @@ impl<'a> Assembler<'a> {
             out: Assembly { target: assumed.target, ..Assembly::default() },
             map: SourceMap { files: vec![SourceFile::new(name.into(), Arc::default())], ..SourceMap::default() },
             listing: Vec::new(),
-            lister: None,
             write_listing,
             symbols: Symbols::default(),
             numeric_labels: HashMap::default(),

@@ -6,9 +6,8 @@ use crate::fixups::Field;
 use crate::{Emitted, Product, listing};
 use gfxasm_syntax::{Cursor, Memo, Parsed, Patience};
 
-/// About how many bytes of source there are for an instruction, and for a byte of code.
+/// About how many bytes of source there are for an instruction.
 const USUAL_LINE: usize = 45;
-const SOURCE_PER_BYTE: usize = 8;
 
 impl Assembler<'_> {
     /// Assembles a statement, if it is like an instruction that came before.
@@ -105,9 +104,7 @@ impl Assembler<'_> {
         }
         if let Product::Listing { encodings } = self.options.product {
             let fixup = fixup.as_ref().map(|fixup| (fixup, text[fixup.span.clone()].trim_ascii()));
-            let lister =
-                self.lister.get_or_insert_with(|| listing::Lister::new(self.target, self.bytes_read / SOURCE_PER_BYTE));
-            lister.written(instruction, fixup, encodings, &mut self.listing);
+            listing::write_instruction(&self.target, instruction, fixup, encodings, &mut self.listing);
         }
         Ok(())
     }

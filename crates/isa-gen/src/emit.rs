@@ -47,7 +47,9 @@ fn enumeration<'a>(name: &str, about: &str, names: impl Iterator<Item = &'a str>
 
 pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tables) -> String {
     let seconds = tables.forms.entries.iter().map(|built| &built.second[..]);
-    let texts: BTreeSet<&str> = tables.names.iter().map(|name| &name.text[..]).chain([""]).chain(seconds).collect();
+    let modifiers = description.modifiers.by_name.keys().map(|name| &name[..]);
+    let texts: BTreeSet<&str> =
+        tables.names.iter().map(|name| &name.text[..]).chain([""]).chain(seconds).chain(modifiers.clone()).collect();
     let numbers: BTreeMap<&str, u16> = texts.into_iter().zip(0..).collect();
     let declared: Vec<ModifierSlot> = description.modifiers.by_name.values().copied().collect();
     [
@@ -59,6 +61,7 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         ),
         enumeration("Table", "A set of words that stand for numbers.", description.tables.iter().map(|n| &n[..])),
         table("DECLARED_MODIFIERS", "ModifierSlot", &declared),
+        table("MODIFIER_WORDS", "u16", &Vec::from_iter(modifiers.map(|name| numbers[name]))),
         forms(tables, &numbers),
         words(description, tables, &numbers),
         renames(description, &numbers),
@@ -160,7 +163,24 @@ fn words(description: &Description<'_>, tables: &Tables, numbers: &BTreeMap<&str
         + &table("BUCKETS", "u16", &buckets)
         + &table("MEANINGS", "Meaning", &by_word)
         + &table("TABLE_ENTRIES", "Meaning", &by_table)
+        + &table(
+            "ENTRIES_BY_VALUE",
+            "[[u8; 2]; 256]",
+            &Vec::from_iter(table_spans.iter().map(|span| by_value(span.of(&by_table)))),
+        )
         + &table("TABLE_SPANS", "Span", &table_spans)
+}
+
+/// For each low byte of a value, the range of a table's entries that may stand for it.
+fn by_value(entries: &[Meaning]) -> [[u8; 2]; 256] {
+    assert!(entries.len() < 256, "a table of names has outgrown its 8-bit indexes");
+    std::array::from_fn(|low| {
+        let has_it = |entry: &Meaning| {
+            !entry.alias && (low as u8).wrapping_sub(entry.value as u8) as u16 <= entry.count.saturating_sub(1)
+        };
+        [entries.iter().position(has_it), entries.iter().rposition(has_it).map(|last| last + 1)]
+            .map(|at| at.unwrap_or(0) as u8)
+    })
 }
 
 /// Pairs of words that name one instruction on different processors.

@@ -1,6 +1,6 @@
 //! Reads a form's record and its lists.
 
-use crate::tables::{DECLARED_MODIFIERS, FIELDS, FORMS, MODIFIER_SLOTS, SLOT_LISTS, SLOTS};
+use crate::tables::{DECLARED_MODIFIERS, FIELDS, FORMS, MODIFIER_SLOTS, MODIFIER_WORDS, SLOT_LISTS, SLOTS};
 use crate::{Modifier, Table, Word};
 use gfxasm_form::{Fields, Form, ModifierSlot, Slot, written_slots};
 
@@ -74,6 +74,12 @@ impl Modifier {
     #[inline]
     pub fn of(slot: &ModifierSlot) -> Self {
         Self::ALL[usize::from(slot.id)]
+    }
+
+    /// Its name.
+    #[inline]
+    pub fn word(self) -> Word {
+        Word(MODIFIER_WORDS[self as usize])
     }
 
     /// How it is written, before a form is known.

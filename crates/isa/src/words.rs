@@ -1,6 +1,8 @@
 //! Finds what a word means: a mnemonic, a register, a modifier or a named value.
 
-use crate::tables::{BUCKETS, CANDIDATES, LETTERS, MEANINGS, RENAMES, TABLE_ENTRIES, TABLE_SPANS, WORDS};
+use crate::tables::{
+    BUCKETS, CANDIDATES, ENTRIES_BY_VALUE, LETTERS, MEANINGS, RENAMES, TABLE_ENTRIES, TABLE_SPANS, WORDS,
+};
 use crate::{FormId, Processor, Table};
 use gfxasm_form::{Meaning, Span, hash_word, word_ends, word_middle};
 
@@ -86,18 +88,25 @@ impl Word {
     }
 }
 
+#[inline]
+fn is_printed(meaning: &Meaning, processor: Processor) -> bool {
+    !meaning.alias && processor.is_in(meaning.models)
+}
+
 impl Table {
     /// The entries that a processor prints, in order.
     #[inline]
     pub fn entries(self, processor: Processor) -> impl Iterator<Item = &'static Meaning> + Clone {
         let entries = TABLE_SPANS[self as usize].of(&TABLE_ENTRIES).iter();
-        entries.filter(move |meaning| !meaning.alias && processor.is_in(meaning.models))
+        entries.filter(move |meaning| is_printed(meaning, processor))
     }
 
     /// The word for a number, and its index if it takes one.
     #[inline]
     pub fn word_for(self, processor: Processor, value: u32) -> Option<(Word, Option<u32>)> {
-        self.entries(processor).find_map(|meaning| {
+        let [start, end] = ENTRIES_BY_VALUE[self as usize][usize::from(value as u8)].map(usize::from);
+        let entries = TABLE_SPANS[self as usize].of(&TABLE_ENTRIES)[start..end].iter();
+        entries.filter(|meaning| is_printed(meaning, processor)).find_map(|meaning| {
             let step = value.checked_sub(meaning.value).filter(|&step| step < meaning.count.max(1).into())?;
             Some((Word::of(meaning), (meaning.count > 0).then_some(u32::from(meaning.first) + step)))
         })

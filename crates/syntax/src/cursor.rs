@@ -43,6 +43,12 @@ static DIGITS: [u8; 256] = {
     digits
 };
 
+/// The value of a hex digit.
+#[inline]
+pub fn hex_digit(byte: u8) -> Option<u8> {
+    Some(DIGITS[usize::from(byte)]).filter(|&digit| digit < 16)
+}
+
 /// Whether a name can start with this byte.
 #[inline]
 pub fn is_name_start(byte: u8) -> bool {

@@ -16,7 +16,7 @@ mod stencil;
 mod symbolic;
 mod text;
 
-pub use cursor::{Cursor, Number, is_blank, is_name_part, is_name_start};
+pub use cursor::{Cursor, Number, hex_digit, is_blank, is_name_part, is_name_start};
 pub use error::{Details, Error};
 pub use exact::print_exact;
 pub use explain::{describe_modifier, describe_slot, explain_request, processor_list, unknown_mnemonic};

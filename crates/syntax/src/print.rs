@@ -86,7 +86,6 @@ impl Printer<'_> {
             && self.instruction.slots().filter(|(slot, operand)| slot.listed && *operand != Operand::Off).count() > 1;
         let (mut separator, mut second, mut in_list) = (b" \0\0\0", form.second(), false);
         let is_modified = self.instruction.is_modified();
-        let is_bare = !is_modified && self.names.vgpr_msb == 0;
         for slot in form.slots() {
             let operand = self.instruction.operand(slot);
             let is_nothing = matches!(operand, Operand::Off | Operand::Immediate(0));
@@ -102,12 +101,12 @@ impl Printer<'_> {
             if is_list && in_list != slot.listed {
                 (separator, in_list) = (if in_list { b"], \0" } else { b", [\0" }, slot.listed);
             }
-            self.out.separator(separator);
+            self.out.padded_text(separator);
             let start = self.out.len();
-            match operand {
-                Operand::Register(register) if is_bare => print_register(self.target, register, self.out),
-                _ => self.source(slot),
-            }
+            let wrapper = is_modified.then(|| self.source_modifiers(slot, operand));
+            wrapper.inspect(|(open, _)| self.out.padded_text(*open));
+            self.operand(slot, operand);
+            wrapper.inspect(|&(_, close)| self.out.padded_text(&[close]));
             note(start..self.out.len());
             separator = if slot.kind == Kind::Export { b" \0\0\0" } else { b", \0\0" };
         }
@@ -120,21 +119,23 @@ impl Printer<'_> {
         }
     }
 
-    #[inline(never)]
-    fn source(&mut self, slot: &Slot) {
-        let operand = self.instruction.operand(slot);
-        let is_set = |bit: u8| (bit != 0) & self.instruction.bits().bit(bit);
-        let (open, close) = match (is_set(slot.neg), is_set(slot.abs)) {
-            (false, false) if !is_set(slot.sext) => return self.operand(slot, operand),
-            (false, false) => ("sext(", ")"),
-            (true, false) if matches!(operand, Operand::Register(_)) => ("-", ""),
-            (true, false) => ("neg(", ")"),
-            (false, true) => ("|", "|"),
-            (true, true) => ("-|", "|"),
-        };
-        self.out.text(open);
-        self.operand(slot, operand);
-        self.out.text(close);
+    /// What stands before and after an operand, padded with zeros.
+    #[inline(always)]
+    fn source_modifiers(&self, slot: &Slot, operand: Operand) -> (&'static [u8; 8], u8) {
+        const WRAPPERS: [(&[u8; 8], u8); 6] = [
+            (&[0; 8], 0),
+            (b"-\0\0\0\0\0\0\0", 0),
+            (b"|\0\0\0\0\0\0\0", b'|'),
+            (b"-|\0\0\0\0\0\0", b'|'),
+            (b"sext(\0\0\0", b')'),
+            (b"neg(\0\0\0\0", b')'),
+        ];
+        let is_set = |bit: u8| usize::from((bit != 0) & self.instruction.bits().bit(bit));
+        WRAPPERS[match is_set(slot.neg) | is_set(slot.abs) << 1 {
+            0 => 4 * is_set(slot.sext),
+            1 if !matches!(operand, Operand::Register(_)) => 5,
+            both => both,
+        }]
     }
 
     #[inline(always)]
@@ -164,6 +165,7 @@ impl Printer<'_> {
         }
     }
 
+    #[cold]
     fn full_number(&mut self, slot: &Slot, register: Register) {
         let is_buffer = matches!(self.instruction.form().encoding, Encoding::Mubuf | Encoding::Mtbuf | Encoding::Image);
         let place = match slot.role {
@@ -268,7 +270,7 @@ impl Printer<'_> {
         }
         out.push(b' ');
         let choice = if slot.style == Style::Choice { Table::of(slot).word_for(processor, bits) } else { None };
-        out.text(choice.map_or_else(|| Modifier::of(slot).name(), |(word, _)| word.text()));
+        out.word(choice.map_or_else(|| Modifier::of(slot).word(), |(word, _)| word));
         if slot.style == Style::Flag || matches!(choice, Some((_, None))) {
             return;
         }

@@ -63,8 +63,10 @@ impl<T> Records<T> {
     }
 }
 
-/// Learning from a miss costs what this many hits save.
-const LESSON: usize = 2;
+/// The hits that a lesson must bring. The first ones get more time, as they serve the commonest lines.
+const EARLY_LESSON: usize = 2;
+const LESSON: usize = 6;
+const EARLY_LESSONS: usize = 3000;
 /// The part of an input's time that may go into lessons which have not paid yet.
 const STAKE: usize = 5;
 const MOST_STAKE: usize = 20_000;
@@ -78,6 +80,7 @@ pub struct Patience {
     lookups: usize,
     /// Hits that lessons have yet to bring.
     debt: usize,
+    lessons: usize,
     /// Misses until it is worth looking again.
     pause: usize,
     places: usize,
@@ -85,7 +88,7 @@ pub struct Patience {
 
 impl Patience {
     /// For the code of real kernels.
-    pub const KERNELS: Self = Self { least: 5000, lookups: 0, debt: 0, pause: 0, places: 0 };
+    pub const KERNELS: Self = Self { least: 5000, lookups: 0, debt: 0, lessons: 0, pause: 0, places: 0 };
     /// For what people list with llvm-mc, which is mostly test cases that are meant to differ.
     pub const TEST_CASES: Self = Self { least: 100_000, ..Self::KERNELS };
     /// For what a macro or a repeat gives, which is likely to go on.
@@ -124,7 +127,8 @@ impl Patience {
             self.pause = self.pause.saturating_sub(1);
             return false;
         }
-        self.debt += LESSON;
+        self.lessons += 1;
+        self.debt += if self.lessons < EARLY_LESSONS { EARLY_LESSON } else { LESSON };
         if self.debt > stake {
             (self.debt, self.pause) = (0, 2 * STAKE * stake);
         }

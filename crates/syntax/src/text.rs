@@ -2,17 +2,14 @@
 
 use gfxasm_isa::Word;
 
-/// A short text, padded with zeros.
-pub(crate) type Separator = [u8; 4];
-
 pub(crate) trait Text {
     fn text(&mut self, text: &str);
     fn word(&mut self, word: Word);
     fn decimal(&mut self, value: i64);
     /// Appends `v3` or `v[4:7]`.
     fn registers(&mut self, letter: u8, first: u8, count: u8);
-    /// Appends up to four characters.
-    fn separator(&mut self, text: &Separator);
+    /// Appends up to eight characters, without the zeros that pad them.
+    fn padded_text<const SIZE: usize>(&mut self, text: &[u8; SIZE]);
     fn hex(&mut self, value: u64);
     fn signed_hex(&mut self, value: i64);
     /// Appends `a,b,c` for the `count` runs of `width` bits in `value`, the lowest first.
@@ -90,9 +87,11 @@ impl Text for Vec<u8> {
         short(self, &(head | u128::from(tail) << (8 * (length % 4 + 2))).to_le_bytes(), usize::from(length + more) + 4);
     }
 
-    #[inline]
-    fn separator(&mut self, text: &Separator) {
-        short(self, text, 4 - u32::from_le_bytes(*text).leading_zeros() as usize / 8);
+    #[inline(always)]
+    fn padded_text<const SIZE: usize>(&mut self, text: &[u8; SIZE]) {
+        let mut bytes = [0; 8];
+        bytes[..SIZE].copy_from_slice(text);
+        short(self, text, 8 - u64::from_le_bytes(bytes).leading_zeros() as usize / 8);
     }
 
     #[inline]
@@ -116,7 +115,7 @@ impl Text for Vec<u8> {
 
     fn elements(&mut self, value: u32, width: u32, count: u32) {
         for index in 0..count {
-            self.text(if index == 0 { "" } else { "," });
+            self.padded_text(&[if index == 0 { 0 } else { b',' }]);
             self.decimal((value >> (index * width) & ((1 << width) - 1)).into());
         }
     }

@@ -8,7 +8,7 @@ mod learn;
 mod pieces;
 
 use crate::recent::{Patience, Records, mix};
-use gfxasm_isa::{FormId, Format, FreeBits, Instruction, Spelling, Target, decode};
+use gfxasm_isa::{FormId, Format, FreeBits, Instruction, Target, decode};
 use pieces::{Hole, Pieces};
 
 /// Longer instructions are rare.
@@ -24,7 +24,7 @@ const USUAL_LENGTH: usize = 6;
 const SHEET: usize = 1 << 13;
 
 /// Room for a line. The instruction's text, with a tab before it, ends within the first 256 bytes.
-pub type LineBuffer = [u8; 448];
+pub type LineBuffer = [u8; 384];
 
 #[repr(C, align(64))]
 struct Stencil {
@@ -128,7 +128,7 @@ fn apply(
     target: &Target,
     (code, mut hash, usual_length): (Code<'_>, u64, usize),
     line: &mut LineBuffer,
-) -> Option<(usize, u8, FormId)> {
+) -> Option<(usize, u8)> {
     for _ in 0..MOST_TRIES {
         let (_, stencil) = stencils.find(hash, |stencil| stencil.hash == hash).ok()?;
         // The next instruction need not wait for this one's stencil to arrive, if the processor guesses it usual.
@@ -141,7 +141,7 @@ fn apply(
             first.iter().for_each(&mut fill);
             others.iter().take(usize::from(stencil.holes_used) - LEAST_HOLES).for_each(&mut fill);
             if cost <= stencil.allowance.into() {
-                return Some((length, end, stencil.form));
+                return Some((length, end));
             }
         }
         std::hint::cold_path();
@@ -165,8 +165,8 @@ fn prepare(stencil: &Stencil, pieces: &mut Pieces, target: &Target, code: Code<'
 
 impl Stencils {
     /// With `is_exact`, it gives only text that assembles to the same bytes, provided that it learns no other.
-    pub fn new(target: Target, is_exact: bool, patience: Patience) -> Self {
-        Self { target, is_exact, tables: None, patience }
+    pub fn new(target: Target, is_exact: bool) -> Self {
+        Self { target, is_exact, tables: None, patience: Patience::KERNELS }
     }
 
     /// Notes that there are about this many bytes of code in all, or more, which makes it worth learning from the first.
@@ -197,7 +197,7 @@ impl Stencils {
             let Some(line) = sheet[filled % SHEET..].first_chunk_mut() else { break };
             let words = formats[Format::number(Code(bytes).half(0))].0.words;
             let instruction = (Code(bytes), Tables::first_hash(formats, Code(bytes)), 4 * usize::from(words));
-            let Some((length, text, _)) = apply(stencils, pieces, &self.target, instruction, line) else { break };
+            let Some((length, text)) = apply(stencils, pieces, &self.target, instruction, line) else { break };
             let Some(whole) = finish(line, text.into(), bytes, at, length).filter(|_| at + length <= end) else {
                 break;
             };
@@ -206,29 +206,6 @@ impl Stencils {
         out.extend_from_slice(&sheet[..filled]);
         self.patience.count_hits((at - start).div_ceil(USUAL_LENGTH));
         at
-    }
-
-    /// Appends a tab and what [`crate::print`] gives for an instruction that was written, and learns from it.
-    /// Stencils that are used for this must be used for nothing else.
-    pub fn print(&mut self, instruction: &Instruction, out: &mut Vec<u8>) {
-        let is_usual = instruction.spelling() == Spelling { is_written: true, ..Spelling::default() }
-            && *instruction.target() == self.target;
-        if is_usual
-            && !self.patience.is_paused()
-            && let Some(Tables { formats, stencils, pieces, sheet, .. }) = self.tables.as_deref_mut()
-            && let (Some(bytes), Some(line)) = (instruction.bits().0.first_chunk(), sheet.first_chunk_mut())
-            && let key = (Code(bytes), Tables::first_hash(formats, Code(bytes)), 0)
-            && let Some((_, length, form)) = apply(stencils, pieces, &self.target, key, line)
-            && form == instruction.id()
-        {
-            self.patience.count_hits(1);
-            return out.extend_from_slice(&line[..length.into()]);
-        }
-        out.push(b'\t');
-        crate::print(instruction.target(), instruction, crate::Names::default(), out);
-        if is_usual {
-            self.learn(instruction);
-        }
     }
 
     /// Learns from an instruction that [`Self::print_run`] has stopped at, and whose text is what [`crate::print`]

@@ -1,17 +1,18 @@
 //! `mc -disassemble`: lists of byte values to instructions.
 
+use crate::Target;
 use crate::cli::{Failure, Outcome, report::Reporter};
-use gfxasm_asm::{Diagnostic, Place, Severity, listing::Lister};
-use gfxasm_isa::MAX_LENGTH;
-use gfxasm_syntax::{Cursor, Number};
+use gfxasm_asm::{Diagnostic, Place, Severity, listing};
+use gfxasm_isa::{MAX_LENGTH, decode};
+use gfxasm_syntax::{Cursor, Number, hex_digit};
 use std::{io::Write, sync::Arc};
 
 const FLUSH_AT: usize = 1 << 16;
-const LONG_RUN: usize = 1 << 12;
+const LONG_RUN: usize = 1 << 10;
 
 /// One run over a text of bytes.
 pub struct Disassembler<'a> {
-    pub lister: Lister,
+    pub target: Target,
     pub show_encoding: bool,
     /// Bytes are bare pairs of hex digits.
     pub bare_hex: bool,
@@ -71,7 +72,7 @@ impl Disassembler<'_> {
                 }
                 _ => {
                     let (value, length) = read_byte(&text[start..], self.bare_hex);
-                    at = start + length;
+                    at = start + length + usize::from(text.get(start + length) == Some(&b','));
                     if let Some(value) = value {
                         run.bytes.push(value);
                         run.positions.push(start);
@@ -104,9 +105,11 @@ impl Disassembler<'_> {
     ) -> Outcome {
         let (mut at, in_group) = (0, end == End::OfGroup);
         while at + if end == End::Open { MAX_LENGTH } else { 0 } < run.bytes.len() {
-            let length = self.lister.decoded(&run.bytes[at..], self.show_encoding, out);
-            if length != 0 {
-                at += length;
+            if let Ok(instruction) = decode(&self.target, &run.bytes[at..])
+                && !instruction.sets_reserved_bits()
+            {
+                listing::write_instruction(&self.target, &instruction, None, self.show_encoding, out);
+                at += instruction.bytes().len();
             } else {
                 self.report(Severity::Warning, "invalid instruction encoding", run.positions[at], progress);
                 progress.failed |= in_group;
@@ -142,12 +145,18 @@ impl Disassembler<'_> {
 /// The value of the token that starts a text, if it is a byte, and its length.
 #[inline(always)]
 fn read_byte(text: &[u8], bare_hex: bool) -> (Option<u8>, usize) {
-    if bare_hex {
-        return (
-            text.get(..2).and_then(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok()),
-            text.len().min(2),
-        );
+    let pair = |high: u8, low: u8| Some(hex_digit(high)? << 4 | hex_digit(low)?);
+    match *text {
+        [high, low, ..] if bare_hex => (pair(high, low), 2),
+        [_] if bare_hex => (None, 1),
+        [b'0', b'x', high, low, b',' | b' ' | b'\n' | b']', ..] if let Some(byte) = pair(high, low) => (Some(byte), 4),
+        _ => read_number(text),
     }
+}
+
+/// llvm-mc also takes any integer below 256.
+#[inline(never)]
+fn read_number(text: &[u8]) -> (Option<u8>, usize) {
     let mut cursor = Cursor::new(text);
     let value = if let Ok(Some(Number::Integer(value))) = cursor.number() { u8::try_from(value).ok() } else { None };
     (value, cursor.at.max(1))

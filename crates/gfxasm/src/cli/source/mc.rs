@@ -6,7 +6,7 @@ use super::{SourceOptions, definition, hex, prefix_map, triple, version};
 use crate::assemble::{Assembler, Options, Os, Output};
 use crate::cli::report::{Reporter, Style};
 use crate::cli::{Failure, Outcome, TargetOptions, files};
-use gfxasm_asm::{Product, listing::Lister};
+use gfxasm_asm::Product;
 use std::io::{self, Write};
 use std::{ffi::OsString, path::PathBuf};
 
@@ -113,9 +113,8 @@ impl Request {
         let (text, name) = (files::read(&input)?, files::name(&input));
         let (mut output, reporter) = (files::Output::create(&output)?, &mut Reporter::new(Style::Plain));
         if self.disassemble {
-            let (lister, show_encoding, bare_hex) =
-                (Lister::new(self.target.as_llvm()?, text.len() / "0x00,".len()), self.show_encoding, self.bare_hex);
-            hex::Disassembler { lister, show_encoding, bare_hex, name: name.into(), text: &text, reporter }
+            let (target, show_encoding, bare_hex) = (self.target.as_llvm()?, self.show_encoding, self.bare_hex);
+            hex::Disassembler { target, show_encoding, bare_hex, name: name.into(), text: &text, reporter }
                 .run(&mut output)?;
             return output.finish();
         }
