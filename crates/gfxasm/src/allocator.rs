@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 
 /// The system's allocator, but a block of 1 MiB or more gets huge pages. Each saves 511 page faults, which
-/// on a large input are a fifth of the time. A program opts in:
+/// on a large input took a tenth of the time. A program opts in:
 ///
 /// ```
 /// #[global_allocator]

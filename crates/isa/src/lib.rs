@@ -8,12 +8,14 @@ mod draft;
 mod effects;
 mod encode;
 mod encode_operand;
+mod exchange;
 mod form;
 mod free;
 mod instruction;
 mod mismatch;
 mod processor;
 mod register;
+mod renumber;
 mod rules;
 mod sample;
 mod skeleton;
@@ -32,7 +34,7 @@ pub use decode::{DecodeError, decode, encoded_length, formats};
 pub use effects::{Counters, Effects, Part, RegisterUse};
 pub use encode::{Request, encode, encode_unchecked};
 pub use form::FormId;
-pub use free::{FreeBits, IntegerClass};
+pub use free::FreeBits;
 pub use gfxasm_form::{
     Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Kind, Meaning, ModifierSlot, Off,
     Presence, Range, Role, Rule, Slot, Style, ValueType, Width, code,
@@ -41,6 +43,7 @@ pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
 pub use mismatch::{Cause, Culprit, Mismatch};
 pub use processor::{Processor, Version};
 pub use register::{Half, Register, RegisterFile, ScalarName, scalar_alignment};
+pub use renumber::IntegerClass;
 pub use sample::Choose;
 pub use tables::{FORM_COUNT, Feature, Modifier, Table};
 pub use target::{Halves, Setting, Target, TargetError};

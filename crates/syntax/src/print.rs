@@ -104,7 +104,7 @@ impl Printer<'_> {
             self.out.padded_text(separator);
             let start = self.out.len();
             let wrapper = is_modified.then(|| self.source_modifiers(slot, operand));
-            wrapper.inspect(|(open, _)| self.out.padded_text(*open));
+            wrapper.inspect(|(open, _)| self.out.padded_text(open));
             self.operand(slot, operand);
             wrapper.inspect(|&(_, close)| self.out.padded_text(&[close]));
             note(start..self.out.len());

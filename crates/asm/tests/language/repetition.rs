@@ -54,6 +54,7 @@ fn a_known_line_is_skipped_with_its_branch() {
 #[test]
 fn commas_and_blanks_keep_their_meaning() {
     let lines = "s_add_u32 s0, 3, -1 | s_mov_b32 s0, 3 -1 | s_mov_b32 s0, 5";
+    assert_unaffected("", "s_mov_b32 s0, 2 * 5 | s_mov_b32 s0, 1+4", "s_mov_b32 s0, 2 * 1+4 | s_mov_b32 s0, 2 * 5");
     assert_unaffected("", lines, "s_add_u32 s0, 5, -1 | s_mov_b32 s0, 5 -1 | s_mov_b32 s0, 3\r | s_mov_b32   s0,3");
 }
 

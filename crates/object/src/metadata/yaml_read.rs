@@ -407,7 +407,7 @@ impl<'a> Parser<'a> {
 }
 
 impl<'a> Scalar<'a> {
-    /// Gives `take` its node. That owns nothing, and to copy or drop it would be much of the time of parsing.
+    /// Gives `take` its node. That owns nothing, so it needs neither a copy nor a drop.
     #[inline(always)]
     fn typed<T>(&self, is_text: bool, take: impl FnOnce(&Node<'_>) -> T) -> Parsed<T> {
         let other = match self.tag {

@@ -41,8 +41,8 @@ impl Tables {
                 in_holes |= operand.map_or(0, |index| 1 << index);
                 expressions_in_holes += expressions;
             }
-            // Here a token with a number is only a part of something, which another of its class might not be.
-            is_usable &= numbered.is_some() || !example.has_number();
+            // Where a token is only a part of something, another spelling of its number might mean something else.
+            is_usable &= numbered.is_some() || example.is_unique();
             let free = numbered.map(|(_, free)| free).unwrap_or_default();
             holes.try_push(Hole { example, free, registers: example.registers() }).ok().map(|()| example)
         })?;

@@ -3,7 +3,7 @@
 use super::FOREVER;
 use super::meaning::Meaning;
 use super::split::Token;
-use crate::recent::{Records, Vacancy, mix};
+use crate::records::{Records, Vacancy, mix};
 
 /// A token of up to this length is all in its entry.
 const SHORT: usize = 24;

@@ -10,6 +10,7 @@ use gfxasm_isa::{Argument, IntegerClass, Modifier, Register};
 pub(super) struct Meaning(pub u64);
 
 const NO_FILE: u32 = 3 << 6;
+const DECIMAL: u32 = 1 << 30;
 const OWN_CLASS: u32 = 1 << 31;
 
 impl Meaning {
@@ -36,7 +37,11 @@ impl Meaning {
     }
 
     pub fn integer(text: &[u8], class: IntegerClass, number: u32) -> Self {
-        Self::with_number(text, NO_FILE, class as u32, number)
+        let digits = text.strip_suffix(b",").unwrap_or(text);
+        let is_decimal = digits.iter().all(u8::is_ascii_digit) && (digits[0] != b'0' || digits.len() == 1);
+        Self(
+            Self::with_number(text, NO_FILE, class as u32, number).0 | u64::from(DECIMAL * u32::from(is_decimal)) << 32,
+        )
     }
 
     pub fn modifier(text: &[u8], modifier: Modifier, number: u32) -> Self {
@@ -48,8 +53,9 @@ impl Meaning {
         (self.0 >> 32) as u32
     }
 
-    pub fn has_number(self) -> bool {
-        self.class() & OWN_CLASS == 0
+    /// Whether only one text has it.
+    pub fn is_unique(self) -> bool {
+        self.class() & (OWN_CLASS | DECIMAL) != 0
     }
 
     /// The file of its registers, or 3, and how many they are.

@@ -13,8 +13,7 @@ mod split;
 pub use split::PADDING;
 
 use crate::parse::Parser;
-use crate::recent::Patience;
-use crate::{Cursor, Error, Parsed, Scope};
+use crate::{Cursor, Error, Parsed, Patience, Scope};
 use gfxasm_isa::Target;
 use lexicon::Lexicon;
 use patterns::{Line, Patterns};

@@ -2,7 +2,7 @@
 
 use super::meaning::Meaning;
 use super::split::{HEAD, Token, Tokens};
-use crate::recent::{Records, mix};
+use crate::records::{Records, mix};
 use gfxasm_isa::{FreeBits, Instruction};
 
 /// After the mnemonic. A dual issue has ten.

@@ -30,28 +30,30 @@ struct Example<'a> {
 
 impl Tables {
     #[inline(never)]
-    pub(super) fn learn(&mut self, instruction: &Instruction, is_exact: bool) -> Option<()> {
+    pub(super) fn learn(&mut self, instruction: &Instruction, is_exact: bool) {
+        let Some(code) = instruction.bits().0.first_chunk().map(Code) else { return };
         if is_exact && !is_preferred(instruction) {
-            return None;
+            return;
         }
         let (mut text, mut spans) = (std::mem::take(&mut self.scratch), Spans::new());
         text.clear();
         text.push(b'\t');
         print_with_spans(instruction, &mut text, &mut spans);
-        let code = Code(instruction.bits().0.first_chunk()?);
-        let learnt = self.learn_example(&Example { instruction, code, text: &text, spans: &spans }, is_exact);
+        self.learn_example(&Example { instruction, code, text: &text, spans: &spans }, is_exact);
         self.scratch = text;
-        learnt
     }
 
-    fn learn_example(&mut self, example: &Example<'_>, is_exact: bool) -> Option<()> {
+    fn learn_example(&mut self, example: &Example<'_>, is_exact: bool) {
         let mut hash = Self::first_hash(&self.formats, example.code);
         for _ in 0..MOST_TRIES {
             match self.stencils.find(hash, |stencil| stencil.hash == hash) {
-                Ok((_, stencil)) if example.suits(stencil) => return Some(example.fill(stencil, &mut self.pieces)),
+                Ok((_, stencil)) if example.suits(stencil) => {
+                    example.fill(stencil, &mut self.pieces);
+                    break;
+                }
                 Ok((_, stencil)) => hash = stencil.next_hash(example.code),
                 Err(vacancy) => {
-                    let mut stencil = example.stencil(hash, is_exact, &mut self.pieces)?;
+                    let Some(mut stencil) = example.stencil(hash, is_exact, &mut self.pieces) else { return };
                     let (format, kept) = &mut self.formats[Format::number(example.code.half(0))];
                     stencil.is_unusual |= stencil.length != 4 * format.words;
                     if *kept & !stencil.mask[0] != 0 {
@@ -65,7 +67,6 @@ impl Tables {
                 }
             }
         }
-        None
     }
 }
 

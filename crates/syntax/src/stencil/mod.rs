@@ -7,7 +7,8 @@
 mod learn;
 mod pieces;
 
-use crate::recent::{Patience, Records, mix};
+use crate::Patience;
+use crate::records::{Records, mix};
 use gfxasm_isa::{FormId, Format, FreeBits, Instruction, Target, decode};
 use pieces::{Hole, Pieces};
 
@@ -116,7 +117,7 @@ impl Tables {
     #[inline(always)]
     fn first_hash(formats: &[(Format, u64); Format::COUNT], code: Code<'_>) -> u64 {
         let (format, kept) = formats[Format::number(code.half(0))];
-        mix(code.half(0) & (kept | (format.sources.doubtful(code.half(0)) >> 7) * 0xff), 0)
+        mix(code.half(0) & (kept | ((format.sources.doubtful(code.half(0)) >> 7) * 0xff)), 0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The text of operands, in a table for each kind of operand.
 
 use super::LineBuffer;
-use crate::recent::mix;
+use crate::records::mix;
 use foldhash::HashMap;
 use gfxasm_isa::{FreeBits, ModifierSlot, Slot};
 
