@@ -6,7 +6,7 @@ use crate::expression::{Programs, Trees};
 use crate::fixups::Fixup;
 use crate::macros::Macros;
 use crate::passes::{Assumptions, Guess};
-use crate::reader::{Reader, Scanner, Statement};
+use crate::reader::{Reader, Scanner, Start, Statement};
 use crate::sections::Sections;
 use crate::symbols::{State, SymbolId, Symbols};
 use crate::{Assembly, Call, CallKind, Definition, DefinitionKind, Options, Position, Product};
@@ -200,18 +200,18 @@ impl<'a> Assembler<'a> {
     }
 
     #[inline(always)]
-    fn statement(&mut self, Statement { text, padded, indent, .. }: Statement<'_>, reader: &mut Reader<'_>) -> Outcome {
-        match self.recalled_instruction(text, indent, padded) {
+    fn statement(&mut self, Statement { text, padded, start, .. }: Statement<'_>, reader: &mut Reader<'_>) -> Outcome {
+        match self.recalled_instruction(text, start.indent as usize, padded) {
             Some(outcome) => outcome,
-            None => self.new_statement(text, indent, padded, reader),
+            None => self.new_statement(text, start, padded, reader),
         }
     }
 
     #[inline(never)]
-    fn new_statement(&mut self, text: &[u8], indent: usize, padded: &[u8], reader: &mut Reader<'_>) -> Outcome {
-        let mut cursor = Cursor { text, at: indent };
+    fn new_statement(&mut self, text: &[u8], known: Start, padded: &[u8], reader: &mut Reader<'_>) -> Outcome {
+        let mut cursor = known.cursor(text);
         if self.conditions.skipping {
-            return self.skipped_statement(&mut cursor);
+            return self.skipped_statement(&mut cursor, known);
         }
         loop {
             let first = cursor.peek();
@@ -223,7 +223,7 @@ impl<'a> Assembler<'a> {
                 self.unusual_start(&mut cursor)?;
                 continue;
             }
-            let name = cursor.name();
+            let name = known.read_name(&mut cursor);
             let span = start..cursor.at;
             match cursor.peek() {
                 b':' => {

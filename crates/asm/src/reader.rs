@@ -2,7 +2,7 @@
 
 use crate::macros::Replay;
 use gfxasm_object::prefetch;
-use gfxasm_syntax::PADDING;
+use gfxasm_syntax::{Cursor, PADDING};
 use std::ops::Range;
 use wide::u8x16;
 
@@ -12,9 +12,35 @@ pub struct Statement<'a> {
     pub text: &'a [u8],
     /// The same, and whatever follows it in memory.
     pub padded: &'a [u8],
-    /// So many of its first bytes are known to be blanks.
-    pub indent: usize,
+    pub start: Start,
     pub line: u32,
+}
+
+/// What is known of how a statement starts. The default is nothing.
+#[derive(Clone, Copy, Default)]
+pub struct Start {
+    /// So many of its first bytes are blanks.
+    pub indent: u32,
+    /// Unless this is 0, a name of this length follows them.
+    pub name: u32,
+}
+
+impl Start {
+    /// A cursor after the blanks.
+    #[inline(always)]
+    pub fn cursor(self, text: &[u8]) -> Cursor<'_> {
+        Cursor { text, at: self.indent as usize }
+    }
+
+    /// Like [`Cursor::name`].
+    #[inline(always)]
+    pub fn read_name<'t>(self, cursor: &mut Cursor<'t>) -> &'t [u8] {
+        if self.name == 0 || cursor.at != self.indent as usize {
+            return cursor.name();
+        }
+        cursor.at += self.name as usize;
+        &cursor.text[self.indent as usize..cursor.at]
+    }
 }
 
 impl<'a> Statement<'a> {
@@ -23,7 +49,7 @@ impl<'a> Statement<'a> {
     pub fn built(buffer: &'a mut Vec<u8>, line: u32) -> Self {
         let length = buffer.len();
         buffer.extend_from_slice(&[0; PADDING]);
-        Self { text: &buffer[..length], padded: buffer, indent: 0, line }
+        Self { text: &buffer[..length], padded: buffer, start: Start::default(), line }
     }
 }
 
@@ -110,7 +136,7 @@ impl<'a> Scanner<'a> {
                 None => return Some(Statement::built(scratch, line)),
             },
         };
-        Some(Statement { text, padded, indent: 0, line })
+        Some(Statement { text, padded, start: Start::default(), line })
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use crate::assembler::{Assembler, Outcome, expect_end};
 use crate::expression::{Fault, Term};
+use crate::reader::Start;
 use crate::symbols::State;
 use crate::{Position, strings};
 use gfxasm_syntax::{Cursor, Error};
@@ -57,12 +58,12 @@ impl Conditions {
 }
 
 impl Assembler<'_> {
-    pub fn skipped_statement(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
+    pub fn skipped_statement(&mut self, cursor: &mut Cursor<'_>, known: Start) -> Outcome {
         if cursor.peek() != b'.' {
             return Ok(());
         }
         let start = cursor.at;
-        match super::conditional(cursor.name()) {
+        match super::conditional(known.read_name(cursor)) {
             Some(conditional) => self.conditional(conditional, start..cursor.at, cursor),
             None => Ok(()),
         }

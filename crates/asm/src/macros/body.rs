@@ -4,7 +4,7 @@ use super::arguments::{Arguments, CALL_COUNT, EMPTY, FIRST_PARAMETER, OWN_COUNT}
 use crate::assembler::Assembler;
 use crate::directives;
 use crate::limits;
-use crate::reader::{self, Reader, Statement};
+use crate::reader::{self, Reader, Start, Statement};
 use gfxasm_syntax::{Cursor, Error, PADDING, is_name_part};
 use std::ops::Range;
 
@@ -31,7 +31,7 @@ pub struct Body {
 
 struct Line {
     text: Range<usize>,
-    indent: usize,
+    indent: u32,
     number: u32,
 }
 
@@ -59,12 +59,12 @@ impl Assembler<'_> {
         self.work += SETUP_WORK;
         while let Some(statement) = reader.next(&mut scratch, false) {
             self.charge(statement.text.len())?;
-            let mut cursor = Cursor { text: statement.text, at: statement.indent };
-            let (first, indent) = (cursor.peek(), cursor.at);
+            let mut cursor = statement.start.cursor(statement.text);
+            let (first, indent) = (cursor.peek(), cursor.at as u32);
             match first {
                 0 | b'#' if cursor.byte(0) == b'#' || cursor.at_end() => continue,
                 b'.' => {
-                    let name = cursor.name();
+                    let name = statement.start.read_name(&mut cursor);
                     let is_among = |names: &[&str]| names.iter().any(|own| own.as_bytes().eq_ignore_ascii_case(name));
                     depth += i64::from(is_among(brackets.open)) - i64::from(is_among(brackets.close));
                     if depth < 0 {
@@ -95,6 +95,8 @@ struct Hole {
 struct LinePlan {
     first_hole: u32,
     end_hole: u32,
+    /// For [`Start::name`].
+    name: u32,
     /// The first line from here on that may be a conditional.
     next_conditional: u32,
 }
@@ -118,9 +120,10 @@ impl Template {
         let bare_names = alternate && !parameters.is_empty();
         for (line, index) in body.lines.iter().zip(0..) {
             let first_hole = holes.len();
-            let mut cursor = Cursor { text: &body.text[..line.text.end], at: line.text.start + line.indent };
+            let mut cursor = Cursor { text: &body.text[..line.text.end], at: line.text.start + line.indent as usize };
             let mut head = cursor;
-            let is_conditional = directives::is_conditional(head.name());
+            let name = head.name();
+            let is_conditional = directives::is_conditional(name);
             let next = |cursor: &Cursor<'_>| match bare_names {
                 true => cursor.rest().iter().position(|&byte| byte == b'\\' || is_word_part(byte)),
                 false => memchr::memchr(b'\\', cursor.rest()),
@@ -134,7 +137,13 @@ impl Template {
             }
             let head_varies = holes.get(first_hole).is_some_and(|hole: &Hole| hole.bytes.start <= head.at);
             let next_conditional = if is_conditional || head_varies { index } else { u32::MAX };
-            lines.push(LinePlan { first_hole: first_hole as u32, end_hole: holes.len() as u32, next_conditional });
+            let name = if head_varies { 0 } else { name.len() as u32 };
+            lines.push(LinePlan {
+                first_hole: first_hole as u32,
+                end_hole: holes.len() as u32,
+                name,
+                next_conditional,
+            });
         }
         let mut next = lines.len() as u32;
         for line in lines.iter_mut().rev() {
@@ -191,10 +200,10 @@ impl<'a> Replay<'a> {
         }
         let (line, plan) = (self.body.lines.get(self.next)?, self.template.lines[self.next]);
         self.next += 1;
-        let Line { indent, number, .. } = *line;
+        let (start, number) = (Start { indent: line.indent, name: plan.name }, line.number);
         if plan.first_hole == plan.end_hole {
             let (text, padded) = (&self.body.text[line.text.clone()], &self.body.text[line.text.start..]);
-            return Some(Statement { text, padded, indent, line: number });
+            return Some(Statement { text, padded, start, line: number });
         }
         built.clear();
         let mut at = line.text.start;
@@ -211,7 +220,7 @@ impl<'a> Replay<'a> {
         if self.arguments.may_hold_comments {
             built.truncate(reader::comment_start(built).unwrap_or(built.len()));
         }
-        Some(Statement { indent, ..Statement::built(built, number) })
+        Some(Statement { start, ..Statement::built(built, number) })
     }
 }
 

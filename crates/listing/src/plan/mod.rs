@@ -152,7 +152,7 @@ impl<'a> Plan<'a> {
     }
 
     fn place_marks(&mut self, unresolved: &[Location]) {
-        let (object, mut marks) = (self.object, Vec::new());
+        let (object, mut marks) = (self.object, Vec::with_capacity(2 * self.references.len()));
         let start_of = |section| (Location { section, offset: 0 }, Mark::Label);
         for (index, symbol) in object.symbols.iter().enumerate().filter(|(i, _)| self.namings[*i] != Naming::Omitted) {
             match self.place_of(symbol) {

@@ -46,7 +46,9 @@ fn renumbered(line: &str, random: &mut Rng) -> String {
             None => format!("{head}{number}{tail}"),
         }
     });
-    tokens.fold(mnemonic.to_owned(), |line, token| line + " " + &token)
+    let tokens = Vec::from_iter(tokens);
+    let mut blanks = || [" ", " ", " ", "\t", "   ", &" ".repeat(random.usize(1..70))][random.usize(..6)].to_owned();
+    tokens.iter().fold(mnemonic.to_owned(), |line, token| line + &blanks() + token) + ["", "\r"][random.usize(..2)]
 }
 
 #[test]
