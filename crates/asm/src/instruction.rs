@@ -38,7 +38,9 @@ impl Assembler<'_> {
     }
 
     pub fn forget_instructions(&mut self) {
-        self.memo = None;
+        if let Some(memo) = &mut self.memo {
+            memo.forget(self.target);
+        }
         self.counts.forget_limits();
     }
 

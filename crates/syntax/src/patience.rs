@@ -3,6 +3,8 @@
 use crate::records::MOST_PLACES;
 
 const FEWEST_PLACES: usize = 1 << 11;
+/// A pause of one miss for this many places hides what clearing them costs.
+const PLACES_FOR_A_MISS: usize = 16;
 /// The hits that a lesson must bring. The first ones get more time, as they serve the commonest lines.
 const EARLY_LESSON: usize = 2;
 const LESSON: usize = 6;
@@ -44,6 +46,11 @@ impl Patience {
     pub(crate) fn next_places(&mut self) -> usize {
         self.places = (self.lookups / 4).next_power_of_two().max(4 * self.places).clamp(FEWEST_PLACES, MOST_PLACES);
         self.places
+    }
+
+    /// Notes that the tables were thrown away. That may happen again and again, so new ones have to wait.
+    pub(crate) fn count_loss(&mut self) {
+        self.pause += std::mem::take(&mut self.places) / PLACES_FOR_A_MISS;
     }
 
     /// Whether to count a miss without looking.

@@ -55,13 +55,19 @@ impl Memo {
         self.patience.expect(instructions);
     }
 
+    /// Forgets all that it has learnt, and goes on for this target.
+    pub fn forget(&mut self, target: Target) {
+        (self.target, self.tables, self.epoch) = (target, None, 0);
+        self.patience.count_loss();
+    }
+
     /// Must be called when a symbol that has a value gets another.
     #[inline]
     pub fn symbol_changed(&mut self) {
         if std::mem::take(&mut self.quiet) >= QUIET_LINES {
             self.epoch += 1;
             if self.epoch == FOREVER {
-                *self = Self::new(self.target, self.patience);
+                self.forget(self.target);
             }
         }
     }
