@@ -5,6 +5,10 @@ use gfxasm::{Severity, Toolchain};
 use std::io::{Write, stdout};
 use std::{error::Error, process::ExitCode};
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: gfxasm::HugePages = gfxasm::HugePages;
+
 fn run(arguments: &[String]) -> Result<bool, Box<dyn Error>> {
     const USAGE: &str = "usage: tool as|dis|check FILE [TARGET]";
     let [command, name, target @ ..] = arguments else { return Err(USAGE.into()) };
