@@ -4,7 +4,7 @@ use crate::assembler::{Assembler, Outcome};
 use crate::expression::NodeId;
 use crate::fixups::Field;
 use crate::{Emitted, Product, listing};
-use gfxasm_syntax::{Cursor, Memo, Parsed, Patience};
+use gfxasm_syntax::{Cursor, Memo, Parsed, Patience, append_first};
 
 /// About how many bytes of source there are for an instruction.
 const USUAL_LINE: usize = 45;
@@ -80,11 +80,7 @@ impl Assembler<'_> {
         if self.debug.wants_row | self.options.source_map | self.sections.current.nobits | is_listed {
             self.describe_instruction(parsed, text)?;
         }
-        let data = &mut self.sections.current.data;
-        // Copying a fixed size and cutting it back is quicker than copying a size that varies.
-        let end = data.len() + parsed.instruction.bytes().len();
-        data.extend_from_slice(&parsed.instruction.bits().0);
-        data.truncate(end);
+        append_first(&mut self.sections.current.data, &parsed.instruction.bits().0, parsed.instruction.bytes().len());
         if let Some(fixup) = &parsed.fixup {
             self.pad_faulty_branch(&parsed.instruction, fixup.expression as NodeId);
         }

@@ -1,7 +1,7 @@
 //! Instructions as llvm-mc lists them.
 
 use gfxasm_isa::{Instruction, Target};
-use gfxasm_syntax::{Fixup, FixupKind, Names};
+use gfxasm_syntax::{Fixup, FixupKind, Names, append_first};
 
 /// Where llvm-mc starts a comment, counting the leading tab as one.
 const COMMENT_COLUMN: usize = 41;
@@ -19,10 +19,8 @@ const BYTES: [[u8; 5]; 256] = {
 
 /// Appends the comment with an instruction's bytes to the line that begins at `start`.
 fn write_encoding(start: usize, instruction: &Instruction, out: &mut Vec<u8>) {
-    // Copying fixed sizes and cutting them back needs no call.
-    let column = (out.len() + 1).max(start + COMMENT_COLUMN);
-    out.extend_from_slice(&[b' '; COMMENT_COLUMN]);
-    out.truncate(column);
+    let blanks = COMMENT_COLUMN.saturating_sub(out.len() - start).max(1);
+    append_first(out, &[b' '; COMMENT_COLUMN], blanks);
     out.extend_from_slice(COMMENT);
     for word in instruction.bytes().as_chunks::<4>().0 {
         word.iter().for_each(|&byte| out.extend_from_slice(&BYTES[usize::from(byte)]));

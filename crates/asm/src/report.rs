@@ -92,7 +92,7 @@ impl Assembler<'_> {
 
     fn push(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
-        self.work += if diagnostic.chain.is_empty() { 0 } else { MESSAGE_WORK * diagnostic.chain.len() as u64 };
+        self.work += MESSAGE_WORK * diagnostic.chain.len() as u64;
         self.nested_messages += usize::from(!diagnostic.chain.is_empty());
         if diagnostic.chain.is_empty() || self.nested_messages <= limits::NESTED_MESSAGES {
             self.out.diagnostics.push(diagnostic);

@@ -27,4 +27,4 @@ pub use patience::Patience;
 pub use print::{Names, print, print_register};
 pub use scope::{Extent, NoSymbols, Scope, Value};
 pub use stencil::{LineBuffer, Stencils};
-pub use text::hex_digits;
+pub use text::{append_first, hex_digits};

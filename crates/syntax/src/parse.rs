@@ -3,8 +3,8 @@
 use crate::{Cursor, Error, Extent, Number, Scope, Value, exact, explain, is_name_start};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
-    Argument, Encoding, Feature, FormId, Given, Instruction, Kind, Mnemonic, Modifier, ModifierArgument, RegisterFile,
-    Request, Rule, Table, Target, Word, encode,
+    Argument, Encoding, Feature, FormId, Given, Instruction, Kind, Mnemonic, Modifier, ModifierArgument, Register,
+    RegisterFile, Request, Rule, Table, Target, Word, encode,
 };
 use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
@@ -49,11 +49,17 @@ pub struct Parsed {
     pub ends: [u16; 4],
 }
 
+/// Whether it is a VGPR, an AGPR or an SGPR, and not a special register.
+#[inline(always)]
+pub(crate) fn is_numbered(target: &Target, register: Register) -> bool {
+    register.file != RegisterFile::Scalar || register.end() <= target.processor.sgprs().end
+}
+
 /// Counts an operand's registers in [`Parsed::ends`].
 #[inline(always)]
 pub(crate) fn raise_end(ends: &mut [u16; 4], target: &Target, argument: &Argument) {
     if let Given::Register(register) = argument.value
-        && (register.file != RegisterFile::Scalar || register.end() <= target.processor.sgprs().end)
+        && is_numbered(target, register)
     {
         ends[register.file as usize] = ends[register.file as usize].max(register.end());
     }

@@ -45,9 +45,9 @@ pub fn hex_digits(word: u32, upper: bool) -> [u8; 8] {
     (nibbles + u64::from(b'0') * EACH + letters * letter_gap).to_be_bytes()
 }
 
-/// Copying a fixed size and cutting it back needs neither a call nor a branch on the length.
+/// Appends the first `length` bytes. Copying a fixed size and cutting it back needs neither a call nor a branch.
 #[inline]
-fn short<const SIZE: usize>(out: &mut Vec<u8>, padded: &[u8; SIZE], length: usize) {
+pub fn append_first<const SIZE: usize>(out: &mut Vec<u8>, padded: &[u8; SIZE], length: usize) {
     let end = out.len() + length;
     out.extend_from_slice(padded);
     out.truncate(end);
@@ -62,7 +62,7 @@ impl Text for Vec<u8> {
     #[inline(always)]
     fn word(&mut self, word: Word) {
         match word.padded() {
-            Some(letters) => short(self, letters, word.bytes().len()),
+            Some(letters) => append_first(self, letters, word.bytes().len()),
             None => self.extend_from_slice(word.bytes()),
         }
     }
@@ -70,7 +70,7 @@ impl Text for Vec<u8> {
     #[inline]
     fn decimal(&mut self, value: i64) {
         match SMALL_NUMBERS.get(value as usize) {
-            Some(digits) => short(self, digits, digits[3].into()),
+            Some(digits) => append_first(self, digits, digits[3].into()),
             None => self.text(itoa::Buffer::new().format(value)),
         }
     }
@@ -79,19 +79,23 @@ impl Text for Vec<u8> {
     fn registers(&mut self, letter: u8, first: u8, count: u8) {
         let [a, b, c, length] = SMALL_NUMBERS[usize::from(first)];
         if count <= 1 {
-            return short(self, &[letter, a, b, c], usize::from(length) + 1);
+            return append_first(self, &[letter, a, b, c], usize::from(length) + 1);
         }
         let [d, e, f, more] = SMALL_NUMBERS[usize::from(first.wrapping_add(count - 1))];
         let head = u128::from(u64::from_le_bytes([letter, b'[', a, b, c, 0, 0, 0]));
         let tail = u64::from(u32::from_le_bytes([b':', d, e, f])) | u64::from(b']') << (8 * (more % 4 + 1));
-        short(self, &(head | u128::from(tail) << (8 * (length % 4 + 2))).to_le_bytes(), usize::from(length + more) + 4);
+        append_first(
+            self,
+            &(head | u128::from(tail) << (8 * (length % 4 + 2))).to_le_bytes(),
+            usize::from(length + more) + 4,
+        );
     }
 
     #[inline(always)]
     fn padded_text<const SIZE: usize>(&mut self, text: &[u8; SIZE]) {
         let mut bytes = [0; 8];
         bytes[..SIZE].copy_from_slice(text);
-        short(self, text, 8 - u64::from_le_bytes(bytes).leading_zeros() as usize / 8);
+        append_first(self, text, 8 - u64::from_le_bytes(bytes).leading_zeros() as usize / 8);
     }
 
     #[inline]

@@ -71,7 +71,7 @@ impl Assembler<'_> {
             let statement = reader.next(&mut scratch, false).ok_or_else(unclosed)?;
             self.charge(statement.text.len())?;
             let text = statement.text.trim_ascii_end();
-            if text.last().is_some_and(|last| last | 0x20 == b'a')
+            if text.last().map(u8::to_ascii_lowercase) == closer.bytes().last()
                 && text.trim_ascii_start().eq_ignore_ascii_case(closer.as_bytes())
             {
                 break;

@@ -5,7 +5,7 @@ use crate::assembler::Assembler;
 use crate::directives;
 use crate::limits;
 use crate::reader::{self, Reader, Start, Statement};
-use gfxasm_syntax::{Cursor, Error, PADDING, is_name_part};
+use gfxasm_syntax::{Cursor, Error, PADDING, append_first, is_name_part};
 use std::ops::Range;
 
 /// The directives that open and close a kind of body.
@@ -224,14 +224,10 @@ impl<'a> Replay<'a> {
     }
 }
 
-/// Copying a fixed size and cutting it back needs neither a call nor a branch on the length.
 #[inline(always)]
 fn append(out: &mut Vec<u8>, text: &[u8], range: Range<usize>) {
     match text[range.start..].first_chunk::<SHORT_COPY>().filter(|_| range.len() <= SHORT_COPY) {
-        Some(block) => {
-            out.extend_from_slice(block);
-            out.truncate(out.len() - SHORT_COPY + range.len());
-        }
+        Some(block) => append_first(out, block, range.len()),
         None => out.extend_from_slice(&text[range]),
     }
 }

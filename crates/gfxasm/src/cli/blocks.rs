@@ -62,7 +62,7 @@ impl<W: Write> Drop for Blocks<W> {
 mod tests {
     use super::*;
 
-    /// Takes little at a time, and notes its length whenever it has been offered no more.
+    /// Takes little at a time, and notes its length at each flush.
     #[derive(Default)]
     struct Slow(Vec<u8>, Vec<usize>);
 

@@ -4,9 +4,9 @@ use super::meaning::Meaning;
 use super::patterns::{Hole, MOST_TOKENS, Pattern};
 use super::split::{Token, Tokens};
 use super::{FOREVER, Tables};
-use crate::parse::{Parser, raise_end};
+use crate::parse::{Parser, is_numbered, raise_end};
 use arrayvec::ArrayVec;
-use gfxasm_isa::{Argument, FreeBits, Given, Instruction, IntegerClass, Kind, ModifierValue, RegisterFile, Slot};
+use gfxasm_isa::{Argument, FreeBits, Given, Instruction, IntegerClass, Kind, ModifierValue, Slot};
 use std::ops::Range;
 
 /// A token that is a whole operand or modifier, with a number.
@@ -60,16 +60,12 @@ impl Tables {
 }
 
 fn numbered_operand(text: &[u8], argument: &Argument, slot: &Slot, instruction: &Instruction) -> Option<Numbered> {
-    let processor = instruction.target().processor;
+    let target = instruction.target();
     let meaning = match argument.value {
         _ if slot.kind >= Kind::Label => return None,
-        Given::Register(register)
-            if register.file != RegisterFile::Scalar || register.end() <= processor.sgprs().end =>
-        {
-            Meaning::register(text, register, argument)
-        }
+        Given::Register(register) if is_numbered(target, register) => Meaning::register(text, register, argument),
         Given::Integer(value) if text[0].is_ascii_digit() => {
-            Meaning::integer(text, IntegerClass::of(processor, value)?, value as u32)
+            Meaning::integer(text, IntegerClass::of(target.processor, value)?, value as u32)
         }
         _ => return None,
     };
