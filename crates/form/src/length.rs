@@ -1,5 +1,8 @@
 //! What an instruction's first bits say about its length.
 
+/// The bits that all doubtful operand codes have.
+const DOUBTFUL: u64 = 0b1110_1000;
+
 /// Fields whose value can ask for a literal or an extension word, among an instruction's first 64 bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sources {
@@ -65,5 +68,15 @@ impl Format {
     #[inline(always)]
     pub fn number(head: u64) -> usize {
         head as u32 as usize >> 23
+    }
+
+    /// A mask, and what the first word has under it when a second is likely to follow.
+    pub fn sign_of_second_word(self) -> [u32; 2] {
+        let Sources { all, long } = self.sources;
+        match all.checked_ilog2() {
+            _ if self.words > 1 || self.by_opcode => [0, 0],
+            Some(last) => [DOUBTFUL | (long >> last & 1) << 8, DOUBTFUL].map(|bits| (bits << (last - 7)) as u32),
+            None => [0, 1],
+        }
     }
 }

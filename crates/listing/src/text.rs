@@ -3,6 +3,7 @@
 pub(crate) use gfxasm_syntax::hex_digits;
 
 use bytemuck::cast;
+use gfxasm_syntax::append_first;
 use wide::{CmpGt, i8x16, u8x16, u16x8};
 
 /// The upper-case hex digits of four words.
@@ -69,11 +70,11 @@ impl<const UPPER: bool> Put for Digits<UPPER> {
     #[inline]
     fn put(&self, out: &mut Vec<u8>) {
         let count = (16 - self.0.leading_zeros() as usize / 4).max(self.1);
-        let (aligned, end) = (self.0 << (64 - 4 * count), out.len() + count);
-        out.extend_from_slice(
-            [hex_digits((aligned >> 32) as u32, UPPER), hex_digits(aligned as u32, UPPER)].as_flattened(),
-        );
-        out.truncate(end);
+        let aligned = self.0 << (64 - 4 * count);
+        append_first(out, &hex_digits((aligned >> 32) as u32, UPPER), count.min(8));
+        if count > 8 {
+            append_first(out, &hex_digits(aligned as u32, UPPER), count - 8);
+        }
     }
 }
 

@@ -6,11 +6,13 @@
 
 mod learn;
 mod pieces;
+mod recent;
 
 use crate::Patience;
 use crate::records::{Records, mix};
 use gfxasm_isa::{FormId, Format, FreeBits, Instruction, Target, decode};
 use pieces::{Hole, Pieces};
+use recent::Recent;
 
 /// Longer instructions are rare.
 const MOST_WORDS: usize = 3;
@@ -86,6 +88,7 @@ struct Tables {
     formats: [(Format, u64); Format::COUNT],
     stencils: Records<Stencil>,
     pieces: Pieces,
+    recent: Recent,
     /// Lines on their way to the output, which cannot be written in before it is filled.
     sheet: [u8; SHEET + size_of::<LineBuffer>()],
     scratch: Vec<u8>,
@@ -102,12 +105,12 @@ pub struct Stencils {
 impl Tables {
     #[inline(never)]
     fn new(target: &Target, places: usize) -> Box<Self> {
-        let formats = gfxasm_isa::formats(target)
-            .map(|format| (format, if format.words > 1 { u64::MAX } else { u32::MAX.into() }));
+        let formats = gfxasm_isa::formats(target);
         Box::new(Self {
-            formats,
+            formats: formats.map(|format| (format, if format.words > 1 { u64::MAX } else { u32::MAX.into() })),
             stencils: Records::new(places),
             pieces: Pieces::new(places / 8),
+            recent: Recent::new(&formats, places / 8),
             sheet: [0; _],
             scratch: Vec::new(),
         })
@@ -190,15 +193,31 @@ impl Stencils {
         finish: impl Fn(&mut LineBuffer, usize, &[u8; 16], usize, usize) -> Option<usize>,
     ) -> usize {
         let (false, Some(tables)) = (self.patience.is_paused(), &mut self.tables) else { return at };
-        let (Tables { formats, stencils, pieces, sheet, .. }, start, mut filled) = (&mut **tables, at, 0);
-        while let Some(bytes) = code.get(at..).and_then(<[u8]>::first_chunk) {
+        let (Tables { formats, stencils, pieces, recent, sheet, .. }, start, mut filled) = (&mut **tables, at, 0);
+        let ahead = |recent: &Recent, at: usize| {
+            code.get(at..)?.first_chunk().map(|bytes| (bytes, recent.key(Code(bytes).half(0))))
+        };
+        let mut next = ahead(recent, at);
+        while let Some((bytes, key)) = next {
             if filled >= SHEET {
                 out.extend_from_slice(&sheet[..std::mem::take(&mut filled)]);
             }
             let Some(line) = sheet[filled % SHEET..].first_chunk_mut() else { break };
-            let words = formats[Format::number(Code(bytes).half(0))].0.words;
-            let instruction = (Code(bytes), Tables::first_hash(formats, Code(bytes)), 4 * usize::from(words));
-            let Some((length, text)) = apply(stencils, pieces, &self.target, instruction, line) else { break };
+            // Whether a line is there cannot be predicted. The next one is on its way by the time that is known.
+            next = ahead(recent, at + key.length);
+            let (length, text) = if let Some(text) = recent.get(key, line) {
+                (key.length, text)
+            } else {
+                let words = formats[Format::number(Code(bytes).half(0))].0.words;
+                let instruction = (Code(bytes), Tables::first_hash(formats, Code(bytes)), 4 * usize::from(words));
+                let Some((length, text)) = apply(stencils, pieces, &self.target, instruction, line) else { break };
+                if length == key.length {
+                    recent.set(key, line, text);
+                } else {
+                    next = ahead(recent, at + length);
+                }
+                (length, text)
+            };
             let Some(whole) = finish(line, text.into(), bytes, at, length).filter(|_| at + length <= end) else {
                 break;
             };

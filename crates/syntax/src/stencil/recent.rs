@@ -1,0 +1,67 @@
+//! Whole lines that stencils have given lately. More than half of all instructions repeat one of those exactly.
+
+use super::LineBuffer;
+use gfxasm_isa::Format;
+use std::hint::select_unpredictable;
+
+const LONGEST_TEXT: usize = 55;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Line {
+    /// Its last byte is its length.
+    text: [u8; LONGEST_TEXT + 1],
+    words: u64,
+}
+
+/// A guess at an instruction. A line is kept only where the guess was right, so a wrong one merely finds nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Key {
+    words: u64,
+    pub length: usize,
+    place: usize,
+}
+
+/// A new line replaces the one that it collides with.
+pub(super) struct Recent {
+    lines: Box<[Line]>,
+    /// By format: a mask, and what a first word has under it if a second is likely to follow.
+    long: [[u32; 2]; Format::COUNT],
+}
+
+impl Recent {
+    /// With room for this many lines, a power of two.
+    pub fn new(formats: &[Format; Format::COUNT], count: usize) -> Self {
+        let mut lines: Box<[Line]> = vec![Line { text: [0; _], words: 0 }; count].into();
+        // An empty place must hold words that never lead to it. Zeros lead to the first.
+        lines[0].words = 1;
+        Self { lines, long: formats.map(Format::sign_of_second_word) }
+    }
+
+    /// For the instruction with these first 64 bits. It starts to fetch the line.
+    #[inline(always)]
+    pub fn key(&self, head: u64) -> Key {
+        let [mask, value] = self.long[Format::number(head)];
+        let (words, length) = select_unpredictable(head as u32 & mask == value, (head, 8), (head & 0xffff_ffff, 4));
+        let place = (words.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 50) as usize & self.lines.len().wrapping_sub(1);
+        #[cfg(target_arch = "x86_64")]
+        self.lines.get(place).inspect(|line| safe_arch::prefetch_t0(*line));
+        Key { words, length, place }
+    }
+
+    /// Writes the text, and gives its length.
+    #[inline(always)]
+    pub fn get(&self, key: Key, line: &mut LineBuffer) -> Option<u8> {
+        let known = self.lines.get(key.place).filter(|known| known.words == key.words)?;
+        line[..=LONGEST_TEXT].copy_from_slice(&known.text);
+        Some(known.text[LONGEST_TEXT])
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, key: Key, line: &LineBuffer, length: u8) {
+        if let Some(known) = self.lines.get_mut(key.place).filter(|_| usize::from(length) <= LONGEST_TEXT) {
+            known.text.copy_from_slice(&line[..=LONGEST_TEXT]);
+            (known.text[LONGEST_TEXT], known.words) = (length, key.words);
+        }
+    }
+}
