@@ -2,7 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-/// The system's allocator, but a block of 1 MiB or more gets huge pages. Each saves 511 page faults, which
+/// The system's allocator, but a block of 256 KiB or more gets huge pages. Each saves 511 page faults, which
 /// on a large input took a tenth of the time. A program opts in:
 ///
 /// ```
@@ -24,7 +24,7 @@ const HUGE_PAGE: usize = 2 << 20;
 /// The size of the mapping that holds a block, if it has one of its own. Linux aligns whole huge pages.
 #[inline]
 fn mapped_size(size: usize, alignment: usize) -> Option<usize> {
-    (size >= HUGE_PAGE / 2 && alignment <= 4096).then(|| size.next_multiple_of(HUGE_PAGE))
+    (size >= HUGE_PAGE / 8 && alignment <= 4096).then(|| size.next_multiple_of(HUGE_PAGE))
 }
 
 // SAFETY: a block's layout alone decides whether it is the system allocator's or a mapping, so each goes back to where

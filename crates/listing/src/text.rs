@@ -109,19 +109,36 @@ impl Put for Addend {
     }
 }
 
+#[inline(always)]
+pub(crate) fn is_printable(byte: u8) -> bool {
+    byte.wrapping_sub(b' ') <= b'~' - b' '
+}
+
+/// How many of the first bytes pass a test. Whole blocks without an early exit become vector instructions.
+#[inline(always)]
+pub(crate) fn count_while(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    let passes = |block: &&[u8; 16]| block.iter().fold(0, |failures, &byte| failures | u8::from(!test(byte))) == 0;
+    let in_blocks = 16 * bytes.as_chunks().0.iter().take_while(passes).count();
+    in_blocks + bytes[in_blocks..].iter().take_while(|&&byte| test(byte)).count()
+}
+
 /// Any bytes as a string of printable ASCII.
 pub(crate) struct Quoted<'a>(pub &'a [u8]);
 
 impl Put for Quoted<'_> {
     fn put(&self, out: &mut Vec<u8>) {
         out.push(b'"');
-        for &byte in self.0 {
-            match byte {
-                b'"' | b'\\' => out.extend([b'\\', byte]),
-                b'\n' => out.extend(b"\\n"),
-                b' '..=b'~' => out.push(byte),
-                _ => out.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
+        let mut rest = self.0;
+        loop {
+            let plain = count_while(rest, |byte| is_printable(byte) & (byte != b'"') & (byte != b'\\'));
+            put!(out, rest[..plain]);
+            match rest.get(plain) {
+                Some(&byte @ (b'"' | b'\\')) => out.extend([b'\\', byte]),
+                Some(b'\n') => out.extend(b"\\n"),
+                Some(byte) => out.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
+                None => break,
             }
+            rest = &rest[plain + 1..];
         }
         out.push(b'"');
     }
@@ -132,7 +149,7 @@ pub(crate) struct OneLine<'a>(pub &'a [u8]);
 
 impl Put for OneLine<'_> {
     fn put(&self, out: &mut Vec<u8>) {
-        if self.0.iter().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) {
+        if count_while(self.0, is_printable) == self.0.len() {
             return self.0.put(out);
         }
         let text = String::from_utf8_lossy(self.0);

@@ -159,6 +159,7 @@ const FIXED_SGPRS: i64 = 96;
 
 impl Field {
     /// Whether a target has it.
+    #[inline]
     pub fn exists_on(&self, target: &Target) -> bool {
         match self.availability {
             All => true,

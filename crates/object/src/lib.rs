@@ -8,6 +8,7 @@ pub mod link;
 pub mod metadata;
 mod model;
 mod prefetch;
+mod word;
 pub mod relocation;
 
 pub use bytes::Bytes;
@@ -18,6 +19,7 @@ pub use model::{Group, Home, Object, Pin, Section, Symbol};
 pub use object::elf as constants;
 #[doc(hidden)]
 pub use prefetch::prefetch;
+pub use word::is_word;
 
 /// The candidate that a misspelt name most likely meant.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -3,6 +3,7 @@
 use super::Plan;
 use crate::text::{Put, Quoted, put};
 use gfxasm_container::{CodeObject, Place, Symbol, elf};
+use gfxasm_object::is_word;
 use gfxasm_syntax::is_name_start;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::{hash::BuildHasher, ops::Range};
@@ -64,22 +65,6 @@ const KEYWORDS: &[&str] = &[
 ];
 const KEYWORD_STARTS: &[&str] =
     &["exec", "flat_scratch", "lds_direct", "pops_", "private_", "shared_", "src_", "tba", "tma", "vcc", "xnack_mask"];
-
-fn is_word(name: &[u8]) -> bool {
-    // Whole blocks without an early exit become vector instructions. The last one overlaps the one before it.
-    let is_part = |byte: u8| {
-        ((byte | 0x20).wrapping_sub(b'a') < 26)
-            | (byte.wrapping_sub(b'0') < 10)
-            | (byte == b'_')
-            | (byte == b'.')
-            | (byte == b'$')
-    };
-    let is_all_parts = |block: &[u8; 16]| block.iter().fold(0, |others, &byte| others | u8::from(!is_part(byte))) == 0;
-    match name.last_chunk() {
-        Some(last) => name.as_chunks().0.iter().all(is_all_parts) && is_all_parts(last),
-        None => name.iter().all(|&byte| is_part(byte)),
-    }
-}
 
 fn needs_quotes(name: &[u8]) -> bool {
     if !name.first().is_some_and(|&first| is_name_start(first)) || !is_word(name) {

@@ -2,7 +2,7 @@
 
 use super::{Printer, symbol::Marks};
 use crate::plan::{Form, Reference, Role};
-use crate::text::{Addend, Quoted, hex_digits, lower, put};
+use crate::text::{Addend, Quoted, count_while, hex_digits, is_printable, lower, put};
 use base64::{Engine, engine};
 use gfxasm_container::{Location, elf};
 use std::{ops::Range, sync::LazyLock};
@@ -79,26 +79,28 @@ impl Printer<'_> {
     }
 
     fn encoded(&mut self, bytes: &[u8]) -> usize {
-        let mut text = [0; ENCODED_IN_LINE / 3 * 4];
         #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
         static ENGINE: LazyLock<engine::Simd> = LazyLock::new(|| engine::Simd::standard(engine::general_purpose::PAD));
         #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         static ENGINE: LazyLock<engine::GeneralPurpose> = LazyLock::new(|| engine::general_purpose::STANDARD);
-        let length = ENGINE.encode_slice(bytes, &mut text).expect("the buffer holds a whole line");
-        put!(self.out, "\t.base64 \"", text[..length], "\"");
+        put!(self.out, "\t.base64 \"");
+        let start = self.out.len();
+        self.out.resize(start + bytes.len().div_ceil(3) * 4, 0);
+        ENGINE.encode_slice(bytes, &mut self.out[start..]).expect("there is room for the text");
+        put!(self.out, "\"");
         bytes.len()
     }
 
     /// One line of zeros, text, words or bytes. Returns how many bytes it has listed.
     fn readable(&mut self, bytes: &[u8], offset: u64, shortest_string: usize) -> usize {
-        let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
+        let zeros = count_while(bytes, |byte| byte == 0);
         if zeros >= 32 || zeros == bytes.len() && zeros > 8 {
             let size = if zeros == bytes.len() { zeros } else { zeros & !15 };
             put!(self.out, "\t.zero ", size);
             return size;
         }
-        let is_text = |byte: &&u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
-        let text = bytes.iter().take(LONGEST_STRING).take_while(is_text).count();
+        let is_text = |byte: u8| is_printable(byte) | (byte == b'\n') | (byte == b'\t');
+        let text = count_while(&bytes[..bytes.len().min(LONGEST_STRING)], is_text);
         if text >= shortest_string && bytes.get(text) == Some(&0) {
             put!(self.out, "\t.asciz ", Quoted(&bytes[..text]));
             return text + 1;

@@ -1,9 +1,10 @@
 //! MessagePack written as values arrive, and checked against the schema on the way. A tree would take several times
 //! the memory of the text.
 
+use super::msgpack::Head;
 use super::schema::{Shape, Slot};
 use super::{Error, Node};
-use rmp::encode::{self, ByteBuf};
+use rmp::encode::ByteBuf;
 use std::ops::Range;
 
 pub struct Builder {
@@ -41,6 +42,24 @@ pub struct Open {
     header: usize,
     first_key: usize,
     /// The items of a list, or the required keys of a map.
+    count: usize,
+}
+
+/// How far a builder has got, between two members of a list or a map.
+#[derive(Clone, Copy)]
+pub struct Progress {
+    bytes: usize,
+    errors: usize,
+    keys: usize,
+    count: usize,
+}
+
+/// What one item or entry has added.
+#[derive(Default)]
+pub struct Member {
+    bytes: Vec<u8>,
+    /// That of its key, if it has one.
+    prefix: Option<u64>,
     count: usize,
 }
 
@@ -89,6 +108,30 @@ impl Builder {
         slot
     }
 
+    #[inline]
+    pub fn progress(&self, open: &Open) -> Progress {
+        Progress { bytes: self.out.as_slice().len(), errors: self.errors.len(), keys: self.keys.len(), count: open.count }
+    }
+
+    /// Copies the one member that has come since, unless it breaks the schema.
+    pub fn copy_member(&self, open: &Open, since: Progress, member: &mut Member) -> Option<()> {
+        (self.errors.len() == since.errors).then(|| {
+            self.out.as_slice()[since.bytes..].clone_into(&mut member.bytes);
+            member.prefix = self.keys.get(since.keys).map(|key| key.prefix);
+            member.count = open.count - since.count;
+        })
+    }
+
+    /// Adds a member again, for the text at `offset`.
+    #[inline]
+    pub fn repeat(&mut self, open: &mut Open, member: &Member, offset: usize) {
+        if let Some(prefix) = member.prefix {
+            self.keys.push(Key { prefix, offset, start: self.out.as_slice().len() });
+        }
+        open.count += member.count;
+        self.out.as_mut_vec().extend_from_slice(&member.bytes);
+    }
+
     /// What LLVM makes of a key with no value.
     pub fn empty_list(&mut self, slot: Slot) {
         let list = self.open(slot);
@@ -97,7 +140,7 @@ impl Builder {
 
     pub fn close_list(&mut self, list: Open) {
         self.check(list.slot, &Shape::List(list.count));
-        self.set_header(list.header, |header| encode::write_array_len(header, list.count as u32).is_ok());
+        self.set_header(list.header, &Head::List(list.count));
     }
 
     pub fn close_map(&mut self, map: Open) -> Result<(), Error> {
@@ -113,17 +156,14 @@ impl Builder {
         }
         let count = self.keys.len() - map.first_key;
         self.keys.truncate(map.first_key);
-        self.set_header(map.header, |header| encode::write_map_len(header, count as u32).is_ok());
+        self.set_header(map.header, &Head::Map(count));
         Ok(())
     }
 
-    fn set_header(&mut self, at: usize, write: impl FnOnce(&mut &mut [u8]) -> bool) {
-        let mut header = [0; 5];
-        let mut rest = &mut header[..];
-        write(&mut rest);
-        match 5 - rest.len() {
-            1 => self.out.as_mut_vec()[at] = header[0],
-            length => drop(self.out.as_mut_vec().splice(at..=at, header[..length].iter().copied())),
+    fn set_header(&mut self, at: usize, head: &Head<'_>) {
+        match *head.encoded() {
+            [byte] => self.out.as_mut_vec()[at] = byte,
+            ref bytes => drop(self.out.as_mut_vec().splice(at..=at, bytes.iter().copied())),
         }
     }
 

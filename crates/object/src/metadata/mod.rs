@@ -1,6 +1,7 @@
 //! The metadata note: MessagePack in an object, and YAML in source.
 
 mod builder;
+mod lines;
 mod msgpack;
 mod scalar;
 mod schema;

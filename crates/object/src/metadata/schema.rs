@@ -110,6 +110,12 @@ impl Slot {
         matches!(self.kind, Some(Text))
     }
 
+    /// Whether the same values suit both.
+    #[inline]
+    pub fn is_like(self, other: Self) -> bool {
+        self.kind.map(std::ptr::from_ref) == other.kind.map(std::ptr::from_ref)
+    }
+
     /// The slot of a list's items.
     pub fn item(self) -> Self {
         let kind = match self.kind {
@@ -153,25 +159,6 @@ impl Slot {
                 )
             }
             _ => false,
-        }
-    }
-
-    /// Whether a whole tree follows the schema.
-    pub fn accepts_tree(self, node: &Node<'_>) -> bool {
-        match node {
-            Node::Array(items) => {
-                self.accepts(&Shape::List(items.len())) && items.iter().all(|item| self.item().accepts_tree(item))
-            }
-            Node::Map(entries) => {
-                let mut required = 0;
-                let accepts_entry = |entry: &super::Entry<'_>| {
-                    let (slot, is_required) = self.field(&entry.key, 0);
-                    required += usize::from(is_required);
-                    slot.accepts_tree(&entry.value)
-                };
-                self.accepts(&Shape::Map) && entries.iter().all(accepts_entry) && required == self.required_keys().len()
-            }
-            scalar => self.accepts(&Shape::Scalar(scalar)),
         }
     }
 

@@ -4,6 +4,7 @@
 //! `{...}` may stand at any indent. Real kernels depend on both, so a general parser does not serve.
 
 use super::builder::{Builder, Open};
+use super::lines::{Line, Lines};
 use super::schema::Slot;
 use super::{Dialect, Error, MAX_DEPTH, Node, scalar};
 use std::{borrow::Cow, mem::ManuallyDrop};
@@ -18,6 +19,9 @@ struct Parser<'a> {
     depth: usize,
     dialect: Dialect,
     builder: Builder,
+    lines: Lines<'a>,
+    /// Where the last value has ended, unless lines that are no further in than its key could have gone on with it.
+    value_end: Option<usize>,
 }
 
 /// A scalar before its type is known.
@@ -31,7 +35,8 @@ struct Scalar<'a> {
 /// Gives the MessagePack for a document.
 pub fn parse(text: &[u8], dialect: Dialect) -> Result<Vec<u8>, Vec<Error>> {
     let builder = Builder::new(dialect != Dialect::Verbatim, text.len());
-    let mut parser = Parser { text, at: 0, line_start: 0, depth: 0, dialect, builder };
+    let lines = Lines::new(text.len());
+    let mut parser = Parser { text, at: 0, line_start: 0, depth: 0, dialect, builder, lines, value_end: None };
     parser.document().map_err(|error| vec![*error])?;
     let Builder { out, errors, .. } = parser.builder;
     if errors.is_empty() { Ok(out.into_vec()) } else { Err(errors) }
@@ -149,13 +154,14 @@ impl<'a> Parser<'a> {
         let is_item = self.at_indicator(b'-');
         // A list may stand in the column of its key.
         let inside = same_line || Some(column) > parent || after_key && is_item && Some(column) == parent;
+        self.value_end = None;
         if self.at_end() || !inside {
             self.builder.empty_list(slot);
             return Ok(());
         } else if is_item {
             return self.nested(slot, |parser, list| parser.block_list(column, list));
         } else if matches!(self.byte(0), b'[' | b'{') {
-            return self.flow(slot);
+            return self.flow(slot).map(|()| self.value_end = Some(self.at));
         } else if matches!(self.byte(0), b'|' | b'>') {
             let text = self.block_text(parent);
             self.builder.scalar(slot, &Node::String(text.into()));
@@ -166,8 +172,10 @@ impl<'a> Parser<'a> {
             if same_line && after_key {
                 return Err(self.error("a value that holds ': ' needs quotes, and a map starts on a new line"));
             }
-            return self.nested(slot, |parser, map| parser.block_map(column, scalar, map));
+            (self.at, self.line_start) = (scalar.offset, scalar.offset - column);
+            return self.nested(slot, |parser, map| parser.block_map(column, map));
         }
+        self.value_end = Some(self.at);
         self.skip_space();
         while scalar.plain && Some(self.column()) > parent && !self.at_end() {
             let (start, more) = (self.at, self.plain_text(false));
@@ -175,6 +183,7 @@ impl<'a> Parser<'a> {
                 return Err(error_at(start, "this key is indented further than the one above it"));
             }
             scalar.text.to_mut().extend([b' '].iter().chain(more));
+            self.value_end = Some(self.at);
             self.skip_space();
         }
         self.add_value(scalar, slot)
@@ -182,29 +191,54 @@ impl<'a> Parser<'a> {
 
     fn block_list(&mut self, column: usize, mut list: Open) -> Parsed {
         while self.column() == column && self.at_indicator(b'-') {
-            self.at += 1;
-            let slot = self.builder.item(&mut list);
-            self.block(Some(column), false, slot)?;
-            self.skip_space();
+            self.member(&mut list, false, |parser, list| {
+                parser.at += 1;
+                let slot = parser.builder.item(list);
+                parser.block(Some(column), false, slot)
+            })?;
         }
         self.builder.close_list(list);
         Ok(())
     }
 
-    fn block_map(&mut self, column: usize, mut key: Scalar<'a>, mut map: Open) -> Parsed {
-        loop {
-            self.at += 1;
-            let slot = self.add_key(key, &mut map)?;
-            self.block(Some(column), true, slot)?;
+    fn block_map(&mut self, column: usize, mut map: Open) -> Parsed {
+        while self.column() == column && !self.at_end() {
+            self.member(&mut map, true, |parser, map| {
+                let key = parser.scalar(false)?;
+                if !parser.at_indicator(b':') {
+                    return Err(error_at(key.offset, "expected a key, then a colon and a space"));
+                }
+                parser.at += 1;
+                let slot = parser.add_key(key, map)?;
+                parser.block(Some(column), true, slot)
+            })?;
+        }
+        Ok(self.builder.close_map(map)?)
+    }
+
+    /// Adds an item or an entry, and skips the space after it. `read` reads one that is like no earlier line.
+    #[inline(always)]
+    fn member(&mut self, open: &mut Open, is_entry: bool, read: impl FnOnce(&mut Self, &mut Open) -> Parsed) -> Parsed {
+        let (start, line_start) = (self.at, self.line_start);
+        let line = Line { text: self.rest_of_line(), slot: open.slot, depth: self.depth, is_entry };
+        let (end, place) = (self.at, self.lines.place(&line));
+        if self.lines.0[place].0.is_some_and(|known| known.is_like(&line)) {
             self.skip_space();
-            if self.column() != column || self.at_end() {
-                return Ok(self.builder.close_map(map)?);
-            }
-            key = self.scalar(false)?;
-            if !self.at_indicator(b':') {
-                return Err(error_at(key.offset, "expected a key, then a colon and a space"));
+            if self.column() <= start - line_start {
+                self.builder.repeat(open, &self.lines.0[place].1, start);
+                self.value_end = Some(end);
+                return Ok(());
             }
         }
+        (self.at, self.line_start) = (start, line_start);
+        let before = self.builder.progress(open);
+        read(self, open)?;
+        let (known, member) = &mut self.lines.0[place];
+        if self.value_end.is_some_and(|own| own <= end) {
+            *known = self.builder.copy_member(open, before, member).map(|()| line);
+        }
+        self.skip_space();
+        Ok(())
     }
 
     #[inline(always)]

@@ -1,72 +1,127 @@
 //! Metadata as source text.
 
-use super::{Node, scalar, schema::Slot};
+use super::msgpack::{Head, Reader};
+use super::schema::{Shape, Slot};
+use super::{MAX_DEPTH, Node, scalar};
+use std::{mem::ManuallyDrop, ops::Range};
+
+const STANDARD: &[u8] = b".amdgpu_metadata";
+const VERBATIM: &[u8; STANDARD.len()] = b".gfxasm_metadata";
 
 /// Appends a block that assembles to a note with exactly these contents. Returns false, with nothing appended, if
 /// there is none: the bytes are not MessagePack in its shortest form, or hold text that is not UTF-8.
 pub fn write_block(msgpack: &[u8], out: &mut Vec<u8>) -> bool {
-    let Ok(root @ Node::Map(_)) = Node::from_msgpack(msgpack) else { return false };
-    if root.to_msgpack() != msgpack {
-        return false;
-    }
     let start = out.len();
-    let standard = is_sorted(&root) && Slot::DOCUMENT.accepts_tree(&root);
-    out.extend_from_slice(if standard { b".amdgpu_metadata\n---" } else { b".gfxasm_metadata\n---" });
-    if write_value(&root, 0, false, out).is_none() {
+    out.extend(STANDARD.iter().chain(b"\n---"));
+    let mut writer = Writer { reader: Reader::new(msgpack), out, is_standard: true, last_list: None };
+    let is_map = matches!(Reader::new(msgpack).head(), Ok(Head::Map(_)));
+    let is_whole = is_map && writer.value(Slot::DOCUMENT, 0, false).is_some();
+    let Writer { reader, is_standard, .. } = writer;
+    if !is_whole || !reader.is_shortest || reader.at != msgpack.len() {
         out.truncate(start);
         return false;
+    }
+    if !is_standard {
+        out[start..][..VERBATIM.len()].copy_from_slice(VERBATIM);
     }
     out.extend_from_slice(b"\n...\n.end_amdgpu_metadata\n");
     true
 }
 
-fn is_sorted(node: &Node<'_>) -> bool {
-    let entries = node.entries();
-    entries.is_sorted_by(|a, b| a.key.key_order(&b.key).is_lt())
-        && entries.iter().map(|entry| &entry.value).chain(node.items()).all(is_sorted)
+struct Writer<'a, 'o> {
+    reader: Reader<'a>,
+    out: &'o mut Vec<u8>,
+    /// So far keys are sorted and the schema is followed.
+    is_standard: bool,
+    /// Kernels that come from one template often have the same arguments.
+    last_list: Option<List<'a>>,
 }
 
-/// Writes what follows `key:` or, if `after_dash`, `-`.
-fn write_value(node: &Node<'_>, indent: usize, after_dash: bool, out: &mut Vec<u8>) -> Option<()> {
-    let start_line = |index: usize, out: &mut Vec<u8>| {
-        if after_dash && index == 0 {
-            out.push(b' ');
-        } else {
-            out.push(b'\n');
-            out.resize(out.len() + indent, b' ');
-        }
-    };
-    match node {
-        Node::Map(entries) if entries.is_empty() => out.extend_from_slice(b" {}"),
-        Node::Map(entries) => {
-            for (index, entry) in entries.iter().enumerate() {
-                start_line(index, out);
-                write_scalar(&entry.key, out)?;
-                out.push(b':');
-                write_value(&entry.value, indent + 2, false, out)?;
+/// A list that has been written.
+struct List<'a> {
+    /// Its slot, its depth, and whether it follows a dash.
+    place: (Slot, usize, bool),
+    bytes: &'a [u8],
+    text: Range<usize>,
+}
+
+impl<'a> Writer<'a, '_> {
+    /// Writes what follows `key:` or, if `after_dash`, `-`.
+    #[inline(always)]
+    fn value(&mut self, slot: Slot, depth: usize, after_dash: bool) -> Option<()> {
+        let start = self.reader.at;
+        match self.reader.head().ok().filter(|_| depth <= MAX_DEPTH)? {
+            Head::Scalar(node) => {
+                self.is_standard &= slot.accepts(&Shape::Scalar(&node));
+                self.out.push(b' ');
+                write_scalar(&node, self.out)
             }
-        }
-        Node::Array(items) if items.iter().all(|item| item.as_u64().is_some()) => {
-            out.extend_from_slice(b" [");
-            for (index, item) in items.iter().enumerate() {
-                out.extend_from_slice(if index == 0 { b"" } else { b", " });
-                write_scalar(item, out)?;
-            }
-            out.push(b']');
-        }
-        Node::Array(items) => {
-            for (index, item) in items.iter().enumerate() {
-                start_line(index, out);
-                out.push(b'-');
-                write_value(item, indent + 2, true, out)?;
-            }
-        }
-        scalar => {
-            out.push(b' ');
-            write_scalar(scalar, out)?;
+            Head::List(count) => self.list(start, count, (slot, depth, after_dash)),
+            Head::Map(count) => self.map(count, slot, depth, after_dash),
         }
     }
-    Some(())
+
+    #[inline(always)]
+    fn start_member(&mut self, depth: usize, is_on_same_line: bool) {
+        if is_on_same_line {
+            return self.out.push(b' ');
+        }
+        let end = self.out.len() + 1 + 2 * depth;
+        self.out.extend_from_slice(b"\n               ");
+        self.out.resize(end, b' ');
+    }
+
+    fn map(&mut self, count: usize, slot: Slot, depth: usize, after_dash: bool) -> Option<()> {
+        let (mut previous, mut required) = (None::<ManuallyDrop<Node<'a>>>, 0);
+        for index in 0..count {
+            let Ok(Head::Scalar(key)) = self.reader.head() else { return None };
+            let (field, is_required) = slot.field(&key, 0);
+            required += usize::from(is_required);
+            self.is_standard &= previous.is_none_or(|previous| previous.key_order(&key).is_lt());
+            self.start_member(depth, after_dash && index == 0);
+            write_scalar(&key, self.out)?;
+            self.out.push(b':');
+            self.value(field, depth + 1, false)?;
+            previous = Some(key);
+        }
+        if count == 0 {
+            self.out.extend_from_slice(b" {}");
+        }
+        self.is_standard &= slot.accepts(&Shape::Map) && required == slot.required_keys().len();
+        Some(())
+    }
+
+    /// Its head, which has been read, is at `start`.
+    fn list(&mut self, start: usize, count: usize, place @ (slot, depth, after_dash): (Slot, usize, bool)) -> Option<()> {
+        self.is_standard &= slot.accepts(&Shape::List(count));
+        if let Some(List { place: (own, own_depth, own_dash), bytes, text }) = &self.last_list
+            && own.is_like(slot)
+            && (*own_depth, *own_dash) == (depth, after_dash)
+            && self.reader.bytes[start..].starts_with(bytes)
+        {
+            self.out.extend_from_within(text.clone());
+            self.reader.at = start + bytes.len();
+            return Some(());
+        }
+        let (first, mut ahead) = (self.out.len(), self.reader);
+        if (0..count).all(|_| matches!(ahead.head(), Ok(Head::Scalar(node)) if node.as_u64().is_some())) {
+            for index in 0..count {
+                self.out.extend((index != 0).then_some(b','));
+                self.value(slot.item(), depth + 1, false)?;
+            }
+            self.out.splice(first..first + count.min(1), *b" [");
+            self.out.push(b']');
+            return Some(());
+        }
+        for index in 0..count {
+            self.start_member(depth, after_dash && index == 0);
+            self.out.push(b'-');
+            self.value(slot.item(), depth + 1, true)?;
+        }
+        let bytes = &self.reader.bytes[start..self.reader.at];
+        self.last_list = Some(List { place, bytes, text: first..self.out.len() });
+        Some(())
+    }
 }
 
 fn write_scalar(node: &Node<'_>, out: &mut Vec<u8>) -> Option<()> {
@@ -74,7 +129,8 @@ fn write_scalar(node: &Node<'_>, out: &mut Vec<u8>) -> Option<()> {
         Node::Nil => out.extend_from_slice(b"!nil \"\""),
         Node::Unsigned(value) => out.extend_from_slice(itoa::Buffer::new().format(*value).as_bytes()),
         Node::Float(value) if value.is_nan() => return None,
-        Node::Bool(_) | Node::Negative(_) | Node::Float(_) => out.extend(node.describe().bytes()),
+        Node::Bool(value) => out.extend_from_slice(if *value { b"true" } else { b"false" }),
+        Node::Negative(_) | Node::Float(_) => out.extend(node.describe().bytes()),
         Node::String(text) => write_text(text, out)?,
         Node::Array(_) | Node::Map(_) => return None,
     }
@@ -83,12 +139,11 @@ fn write_scalar(node: &Node<'_>, out: &mut Vec<u8>) -> Option<()> {
 
 /// Only harmless characters stand bare, so that no text can be read as a comment, a macro argument or a directive.
 fn write_text(text: &[u8], out: &mut Vec<u8>) -> Option<()> {
-    let is_word = |byte: u8| byte.is_ascii_alphanumeric() | matches!(byte, b'_' | b'.' | b'$');
     if text.is_empty() || scalar::infer(text).is_some() {
         out.extend_from_slice(b"!str ");
     }
     let looks_special = text.is_empty() || text.starts_with(b"..") || text.starts_with(b".end");
-    if !looks_special && text.iter().fold(true, |all, &byte| all & is_word(byte)) {
+    if !looks_special && crate::is_word(text) {
         out.extend_from_slice(text);
         return Some(());
     }
