@@ -17,11 +17,21 @@ impl Assembler<'_> {
         if self.conditions.skipping || matches!(text[indent..], [] | [b'.', ..] | [_, b'.', ..] | [_, _, b'.', ..]) {
             return None;
         }
+        self.memo.as_ref().filter(|memo| memo.is_ready())?;
+        self.announce_changes();
+        let key = self.repeats.key(padded, text.len()).filter(|_| !self.describes_instructions());
+        if key.as_ref().and_then(|key| self.repeats.append(key, &mut self.sections.current.data)).is_some() {
+            return Some(Ok(()));
+        }
         let mut memo = self.memo.take()?;
-        self.announce_changes(&mut memo);
         let outcome = memo.recall(padded, text.len()).map(
             #[inline(always)]
-            |parsed| self.emit_instruction(parsed, text),
+            |parsed| {
+                if let Some(key) = key.as_ref().filter(|_| self.counts.cover(parsed)) {
+                    self.repeats.insert(key, &parsed.instruction.bits().0, parsed.instruction.bytes().len());
+                }
+                self.emit_instruction(parsed, text)
+            },
         );
         // It is empty, and assigning would check that.
         std::mem::forget(self.memo.replace(memo));
@@ -29,11 +39,12 @@ impl Assembler<'_> {
     }
 
     #[inline(always)]
-    fn announce_changes(&mut self, memo: &mut Memo) {
+    fn announce_changes(&mut self) {
         if self.symbols.has_changed {
             self.symbols.has_changed = false;
             self.counts.forget_limits();
-            memo.symbol_changed();
+            self.repeats.forget();
+            self.memo.iter_mut().for_each(|memo| memo.symbol_changed());
         }
     }
 
@@ -42,6 +53,7 @@ impl Assembler<'_> {
             memo.forget(self.target);
         }
         self.counts.forget_limits();
+        self.repeats.forget();
     }
 
     #[inline(always)]
@@ -50,11 +62,11 @@ impl Assembler<'_> {
             self.extras.first_need_of_target = self.extras.first_need_of_target.or(Some(self.kept_position()));
             return Ok(());
         }
+        self.announce_changes();
         let start = cursor;
         let is_listed = matches!(self.options.product, Product::Listing { .. });
         let patience = if is_listed { &Patience::TEST_CASES } else { &Patience::KERNELS };
         let mut memo = self.memo.take().unwrap_or_else(|| Box::new(Memo::new(self.target, *patience)));
-        self.announce_changes(&mut memo);
         memo.expect(self.bytes_read / USUAL_LINE);
         let outcome = memo.parse(&mut cursor, padded, self);
         self.memo = Some(memo);
@@ -76,8 +88,7 @@ impl Assembler<'_> {
                 fixup.span.clone(),
             );
         }
-        let is_listed = matches!(self.options.product, Product::Listing { .. });
-        if self.debug.wants_row | self.options.source_map | self.sections.current.nobits | is_listed {
+        if self.describes_instructions() {
             self.describe_instruction(parsed, text)?;
         }
         append_first(&mut self.sections.current.data, &parsed.instruction.bits().0, parsed.instruction.bytes().len());
@@ -85,6 +96,13 @@ impl Assembler<'_> {
             self.pad_faulty_branch(&parsed.instruction, fixup.expression as NodeId);
         }
         Ok(())
+    }
+
+    /// Whether an instruction needs more than its bytes to be appended.
+    #[inline(always)]
+    fn describes_instructions(&self) -> bool {
+        let is_listed = matches!(self.options.product, Product::Listing { .. });
+        self.debug.wants_row | self.options.source_map | self.sections.current.nobits | is_listed
     }
 
     #[inline(never)]

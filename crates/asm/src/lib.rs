@@ -19,6 +19,7 @@ mod macros;
 mod map;
 mod passes;
 mod reader;
+mod repeats;
 mod report;
 mod sections;
 mod strings;

@@ -1,7 +1,7 @@
 //! Instructions as llvm-mc lists them.
 
-use gfxasm_isa::{Instruction, Target};
-use gfxasm_syntax::{Fixup, FixupKind, Names, append_first};
+use gfxasm_isa::{Instruction, MAX_LENGTH, Target};
+use gfxasm_syntax::{Fixup, FixupKind, Names, Stencils, append_first};
 
 /// Where llvm-mc starts a comment, counting the leading tab as one.
 const COMMENT_COLUMN: usize = 41;
@@ -17,16 +17,39 @@ const BYTES: [[u8; 5]; 256] = {
     texts
 };
 
-/// Appends the comment with an instruction's bytes to the line that begins at `start`.
-fn write_encoding(start: usize, instruction: &Instruction, out: &mut Vec<u8>) {
-    let blanks = COMMENT_COLUMN.saturating_sub(out.len() - start).max(1);
-    append_first(out, &[b' '; COMMENT_COLUMN], blanks);
-    out.extend_from_slice(COMMENT);
-    for word in instruction.bytes().as_chunks::<4>().0 {
-        word.iter().for_each(|&byte| out.extend_from_slice(&BYTES[usize::from(byte)]));
+/// Room for the comment with an instruction's bytes, and the blanks before it.
+type Comment = [u8; COMMENT_COLUMN + COMMENT.len() + 5 * MAX_LENGTH];
+
+/// Writes that comment for a line that is `length` long so far, and gives its own length.
+#[inline]
+fn write_encoding(length: usize, code: &[u8], comment: &mut Comment) -> usize {
+    let blanks = COMMENT_COLUMN.saturating_sub(length).max(1);
+    comment[..COMMENT_COLUMN].fill(b' ');
+    let (opening, list) = comment[blanks..].split_at_mut(COMMENT.len());
+    opening.copy_from_slice(COMMENT);
+    for (texts, word) in list.as_chunks_mut::<20>().0.iter_mut().zip(code.as_chunks::<4>().0) {
+        texts.copy_from_slice(word.map(|byte| BYTES[usize::from(byte)]).as_flattened());
     }
-    out.pop();
-    out.push(b']');
+    let end = blanks + COMMENT.len() + 5 * code.len();
+    comment[end - 1] = b']';
+    end
+}
+
+/// Appends the lines of the instructions in a range that are like earlier ones. Returns where it has stopped.
+pub fn write_known(
+    stencils: &mut Stencils,
+    code: &[u8],
+    range: (usize, usize),
+    show_encoding: bool,
+    out: &mut Vec<u8>,
+) -> usize {
+    stencils.print_run(code, range, out, |line, mut length, code, _, size| {
+        if show_encoding {
+            length += write_encoding(length, &code[..size], line[length..].first_chunk_mut()?);
+        }
+        line[length] = b'\n';
+        Some(length + 1)
+    })
 }
 
 /// Appends the line of an instruction. `fixup` is a field that waits for an expression, with that expression's text.
@@ -46,7 +69,9 @@ pub fn write_instruction(
     out.push(b'\t');
     gfxasm_syntax::print(target, instruction, names, out);
     if show_encoding {
-        write_encoding(start, instruction, out);
+        let mut comment = [0; _];
+        let length = write_encoding(out.len() - start, instruction.bytes(), &mut comment);
+        append_first(out, &comment, length);
         fixup.inspect(|(fixup, text)| write_fixup(fixup, text, instruction.bytes().len(), out));
     }
     out.push(b'\n');

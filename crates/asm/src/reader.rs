@@ -101,7 +101,8 @@ pub fn find_any<const BLOCK: usize, const N: usize>(text: &[u8], wanted: [u8; N]
             return BLOCK * index + found.trailing_zeros() as usize;
         }
     }
-    BLOCK * blocks.len() + tail.iter().position(|byte| wanted.contains(byte)).unwrap_or(tail.len())
+    let is_wanted = |byte: &u8| wanted.iter().fold(false, |any, own| any | (own == byte));
+    BLOCK * blocks.len() + tail.iter().position(is_wanted).unwrap_or(tail.len())
 }
 
 /// The processor stops reading ahead at the end of each page.

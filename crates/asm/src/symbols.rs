@@ -145,8 +145,9 @@ impl Symbols {
         id
     }
 
-    /// No symbol can be added afterwards.
+    /// No symbol can be added, or found by its name, afterwards.
     pub fn freeze(&mut self) {
+        self.index = HashTable::new();
         self.frozen_names = std::mem::take(&mut self.names).into();
     }
 

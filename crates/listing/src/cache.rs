@@ -2,7 +2,7 @@
 
 use crate::exact::ExactPrinter;
 use gfxasm_isa::Target;
-use gfxasm_syntax::Stencils;
+use gfxasm_syntax::{Patience, Stencils};
 use rustc_hash::FxHashMap;
 
 /// What a line depends on besides its bytes.
@@ -40,7 +40,7 @@ impl LineCaches {
         match self.0.iter().position(|(known, _)| *known == context) {
             Some(index) => self.0[..=index].rotate_right(1),
             None => {
-                let stencils = Stencils::new(context.target, context.exact);
+                let stencils = Stencils::new(context.target, context.exact, Patience::KERNELS);
                 self.0.truncate(15);
                 let (exact, expression, branches) = Default::default();
                 self.0.insert(0, (context, LineCache { stencils, exact, expression, branches }));

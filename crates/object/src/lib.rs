@@ -8,8 +8,8 @@ pub mod link;
 pub mod metadata;
 mod model;
 mod prefetch;
-mod word;
 pub mod relocation;
+mod word;
 
 pub use bytes::Bytes;
 pub use elf::{ReadError, write_note};

@@ -25,6 +25,7 @@ pub use memo::{Memo, PADDING};
 pub use parse::{Fixup, FixupKind, Parsed, is_mnemonic, parse};
 pub use patience::Patience;
 pub use print::{Names, print, print_register};
+pub use records::mix;
 pub use scope::{Extent, NoSymbols, Scope, Value};
 pub use stencil::{LineBuffer, Stencils};
 pub use text::{append_first, hex_digits};

@@ -2,7 +2,7 @@
 
 /// Scatters two words.
 #[inline(always)]
-pub(crate) fn mix(a: u64, b: u64) -> u64 {
+pub fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0x2d35_8dcc_aa6c_78a5);
     product as u64 ^ (product >> 64) as u64
 }

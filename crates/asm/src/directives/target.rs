@@ -29,6 +29,13 @@ pub struct RegisterCounts {
 }
 
 impl RegisterCounts {
+    /// Whether an instruction is sure to change no count.
+    #[inline(always)]
+    pub fn cover(&self, parsed: &Parsed) -> bool {
+        let ([sgprs, vgprs, agprs, _], limits) = (parsed.ends, self.limits);
+        (sgprs < limits[0]) & (vgprs < limits[1]) & (agprs < limits[2])
+    }
+
     /// A symbol that counts registers may have been set.
     #[inline]
     pub fn forget_limits(&mut self) {
@@ -81,14 +88,13 @@ impl Assembler<'_> {
 
     #[inline(always)]
     pub fn count_registers(&mut self, parsed: &Parsed) {
-        let ([sgprs, vgprs, agprs, _], limits) = (parsed.ends, self.counts.limits);
-        if (sgprs >= limits[0]) | (vgprs >= limits[1]) | (agprs >= limits[2]) {
-            self.raise_counts(sgprs, vgprs, agprs);
+        if !self.counts.cover(parsed) {
+            self.raise_counts(parsed.ends);
         }
     }
 
     #[inline(never)]
-    fn raise_counts(&mut self, sgprs: u16, vgprs: u16, agprs: u16) {
+    fn raise_counts(&mut self, [sgprs, vgprs, agprs, _]: [u16; 4]) {
         self.counts.vgprs = self.counts.vgprs.max(vgprs);
         self.counts.agprs = self.counts.agprs.max(agprs);
         if self.assumed.os != Os::Hsa {

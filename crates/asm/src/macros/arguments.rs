@@ -175,15 +175,15 @@ const ROLES: [(i8, i8); 256] = {
 /// Reads up to a comma or a blank outside parentheses. Blanks beside an operator do not end it, and are dropped.
 pub fn read_plain(cursor: &mut Cursor<'_>, keep_quotes: bool, out: &mut Vec<u8>) -> Result<bool, Error> {
     cursor.peek();
-    let (start, text, mut depth, mut quoted) = (cursor.at, cursor.text, 0u32, false);
+    let (start, text, mut depth, mut quoted) = (cursor.at, cursor.text, 0i64, false);
     loop {
         let mut end = cursor.at;
         while let Some(&byte) = text.get(end) {
             let (ends_below, nesting) = ROLES[usize::from(byte)];
-            if depth < ends_below as u32 {
+            if (depth as u64) < ends_below as u64 {
                 break;
             }
-            (depth, end) = (depth.saturating_add_signed(nesting.into()), end + 1);
+            (depth, end) = ((depth + i64::from(nesting)).max(0), end + 1);
         }
         out.extend_from_slice(&text[cursor.at..end]);
         cursor.at = end;

@@ -3,7 +3,7 @@
 use super::{Arguments, Outcome, files};
 use crate::Processor;
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, Args, Command, CommandFactory};
+use clap::{Arg, Args, Command};
 use clap_complete::Shell;
 
 /// Print the script that completes gfxasm's commands in a shell
@@ -20,7 +20,7 @@ impl Completions {
             "mcpu" => flag.value_parser(PossibleValuesParser::new(Processor::all().map(Processor::name))),
             _ => flag,
         };
-        let mut command = Arguments::command().mut_subcommands(|each: Command| each.mut_args(offer));
+        let mut command = Arguments::whole_command().mut_subcommands(|each: Command| each.mut_args(offer));
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "gfxasm", &mut script);
         files::write("-".as_ref(), &script)

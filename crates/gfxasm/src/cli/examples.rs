@@ -48,12 +48,13 @@ pub const COMPLETIONS: &str = "Examples:
 #[cfg(test)]
 mod tests {
     use crate::cli::Arguments;
-    use clap::{CommandFactory, error::ErrorKind};
+    use clap::error::ErrorKind;
 
     #[test]
     fn every_command_has_examples_that_it_takes() {
-        let all = Arguments::command();
-        for command in all.get_subcommands().filter(|command| !command.is_disable_help_flag_set()).chain([&all]) {
+        let all = Arguments::whole_command();
+        let has_own_help = |command: &&clap::Command| !command.is_disable_help_flag_set();
+        for command in all.get_subcommands().filter(has_own_help).chain([&all]) {
             let examples = command.get_after_help().unwrap_or_else(|| panic!("{command} has none")).to_string();
             for line in examples.lines().skip(1) {
                 let words = line.trim().split("  ").next().unwrap().split(' ').take_while(|&word| word != ">");

@@ -74,10 +74,16 @@ pub struct Output {
     pending: Option<(TempPath, PathBuf)>,
 }
 
+fn sink(file: File) -> Box<dyn Write + Send> {
+    #[cfg(target_os = "linux")]
+    let file = super::reserving::Reserving::from(file);
+    Box::new(file)
+}
+
 /// Rust's own handle cuts each write at its last line end.
 fn standard_output() -> io::Result<Box<dyn Write + Send>> {
     #[cfg(unix)]
-    return Ok(Box::new(File::from(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?)));
+    return Ok(sink(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?.into()));
     #[cfg(not(unix))]
     return Ok(Box::new(io::stdout()));
 }
@@ -106,7 +112,7 @@ impl Output {
             file.as_file().set_permissions(metadata.permissions())?;
         }
         let (file, temporary) = file.into_parts();
-        Ok(Self { blocks: Blocks::new(Box::new(file)), pending: Some((temporary, path)) })
+        Ok(Self { blocks: Blocks::new(sink(file)), pending: Some((temporary, path)) })
     }
 
     /// Puts the output in place.

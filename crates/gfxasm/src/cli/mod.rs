@@ -9,11 +9,13 @@ pub mod files;
 mod isa;
 mod lsp;
 pub mod report;
+#[cfg(target_os = "linux")]
+mod reserving;
 mod source;
 
 use crate::Target;
 use crate::disassemble::Selection;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use gfxasm_asm::Diagnostic;
 use report::{Reporter, Style};
 use std::{ffi::OsString, fmt::Display, path::Path};
@@ -26,7 +28,18 @@ struct Arguments {
     command: Command,
 }
 
+impl Arguments {
+    /// With the flags and descriptions of every subcommand. Parsing makes only those of the one that it meets, which
+    /// saves a tenth of a short run.
+    fn whole_command() -> clap::Command {
+        let mut command = Self::command();
+        command.build();
+        command
+    }
+}
+
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     #[command(after_help = examples::AS)]
     As(source::assemble::As),
@@ -199,10 +212,10 @@ fn dispatch(mut arguments: Vec<OsString>) -> Outcome {
     if arguments.get(1).is_some_and(|command| command == "as") {
         arguments = source::assemble::prepare_arguments(arguments)?;
     }
-    match Arguments::try_parse_from(arguments) {
+    match Arguments::try_parse_from(&arguments) {
         Ok(arguments) => arguments.command.run(),
         Err(error) => {
-            error.print()?;
+            Arguments::whole_command().try_get_matches_from(arguments).err().as_ref().unwrap_or(&error).print()?;
             if error.use_stderr() { Err(Failure::Usage(String::new())) } else { Ok(()) }
         }
     }

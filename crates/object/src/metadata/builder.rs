@@ -110,7 +110,12 @@ impl Builder {
 
     #[inline]
     pub fn progress(&self, open: &Open) -> Progress {
-        Progress { bytes: self.out.as_slice().len(), errors: self.errors.len(), keys: self.keys.len(), count: open.count }
+        Progress {
+            bytes: self.out.as_slice().len(),
+            errors: self.errors.len(),
+            keys: self.keys.len(),
+            count: open.count,
+        }
     }
 
     /// Copies the one member that has come since, unless it breaks the schema.

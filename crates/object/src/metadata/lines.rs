@@ -21,7 +21,8 @@ pub struct Line<'a> {
 impl Line<'_> {
     #[inline]
     pub fn is_like(&self, other: &Self) -> bool {
-        self.slot.is_like(other.slot) && (self.depth, self.is_entry, self.text) == (other.depth, other.is_entry, other.text)
+        self.slot.is_like(other.slot)
+            && (self.depth, self.is_entry, self.text) == (other.depth, other.is_entry, other.text)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{Entry, Error, MAX_DEPTH, Node};
 use arrayvec::ArrayVec;
-use rmp::encode::{self, ByteBuf, RmpWrite};
 use rmp::Marker;
+use rmp::encode::{self, ByteBuf, RmpWrite};
 use std::mem::ManuallyDrop;
 
 /// A scalar, or the start of a list or a map with its count.

@@ -92,7 +92,12 @@ impl<'a> Writer<'a, '_> {
     }
 
     /// Its head, which has been read, is at `start`.
-    fn list(&mut self, start: usize, count: usize, place @ (slot, depth, after_dash): (Slot, usize, bool)) -> Option<()> {
+    fn list(
+        &mut self,
+        start: usize,
+        count: usize,
+        place @ (slot, depth, after_dash): (Slot, usize, bool),
+    ) -> Option<()> {
         self.is_standard &= slot.accepts(&Shape::List(count));
         if let Some(List { place: (own, own_depth, own_dash), bytes, text }) = &self.last_list
             && own.is_like(slot)

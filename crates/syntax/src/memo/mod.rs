@@ -72,6 +72,12 @@ impl Memo {
         }
     }
 
+    /// Whether [`Self::recall`] would look at a line.
+    #[inline(always)]
+    pub fn is_ready(&self) -> bool {
+        self.tables.is_some() && !self.patience.is_paused()
+    }
+
     /// What parsing would give for the `length` bytes that start `text`, if they are like an earlier line.
     /// [`PADDING`] must follow them.
     #[inline(never)]

@@ -169,8 +169,8 @@ fn prepare(stencil: &Stencil, pieces: &mut Pieces, target: &Target, code: Code<'
 
 impl Stencils {
     /// With `is_exact`, it gives only text that assembles to the same bytes, provided that it learns no other.
-    pub fn new(target: Target, is_exact: bool) -> Self {
-        Self { target, is_exact, tables: None, patience: Patience::KERNELS }
+    pub fn new(target: Target, is_exact: bool, patience: Patience) -> Self {
+        Self { target, is_exact, tables: None, patience }
     }
 
     /// Notes that there are about this many bytes of code in all, or more, which makes it worth learning from the first.

@@ -101,7 +101,7 @@ fn varied(example: &Instruction, random: &mut Rng) -> Vec<u8> {
 fn a_stencil_gives_what_printing_gives() {
     let (mut random, mut recalled) = (Rng::with_seed(5), 0);
     for (target, is_exact) in targets().flat_map(|target| [(target, false), (target, true)]) {
-        let mut stencils = Stencils::new(target, is_exact);
+        let mut stencils = Stencils::new(target, is_exact, Patience::KERNELS);
         stencils.expect(1 << 30);
         for form in forms(&target, &mut random) {
             let mut choose = |count: usize| if random.bool() { 0 } else { random.usize(..count) };

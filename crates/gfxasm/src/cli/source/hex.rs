@@ -1,37 +1,35 @@
 //! `mc -disassemble`: lists of byte values to instructions.
 
+use super::hex_tokens::{Token, Tokens};
 use crate::Target;
 use crate::cli::{Failure, Outcome, report::Reporter};
 use gfxasm_asm::{Diagnostic, Place, Severity, listing};
 use gfxasm_isa::{MAX_LENGTH, decode};
-use gfxasm_syntax::{Cursor, Number, hex_digit};
+use gfxasm_syntax::{Patience, Stencils};
 use std::{io::Write, sync::Arc};
 
 const FLUSH_AT: usize = 1 << 16;
-const LONG_RUN: usize = 1 << 10;
+const LONG_RUN: usize = 1 << 12;
+/// The length of `0x00,`.
+const USUAL_TOKEN: usize = 5;
 
 /// One run over a text of bytes.
 pub struct Disassembler<'a> {
-    pub target: Target,
-    pub show_encoding: bool,
-    /// Bytes are bare pairs of hex digits.
-    pub bare_hex: bool,
-    pub name: Arc<str>,
-    pub text: &'a [u8],
-    pub reporter: &'a mut Reporter,
-}
-
-/// The bytes up to the next bracket, each with where it was written.
-#[derive(Default)]
-struct Run {
+    target: Target,
+    show_encoding: bool,
+    stencils: Stencils,
+    /// The bytes since the last bracket that have not been listed, and how many came before them.
     bytes: Vec<u8>,
-    positions: Vec<usize>,
+    listed: usize,
+    out: Vec<u8>,
+    sink: &'a mut dyn Write,
+    messages: Messages<'a>,
 }
 
-/// What follows a run.
+/// What follows the bytes in hand.
 #[derive(Clone, Copy, PartialEq)]
 enum End {
-    /// More of its bytes, so its last instruction may be incomplete.
+    /// More of them, so the last instruction may be incomplete.
     Open,
     OfGroup,
     OfLooseBytes,
@@ -43,121 +41,109 @@ impl End {
     }
 }
 
-/// How far lines have been counted, as messages come nearly in order.
-#[derive(Default)]
-struct Progress {
+impl<'a> Disassembler<'a> {
+    /// Lists every instruction. Within `[...]`, the first that does not decode ends the group and fails the run.
+    pub fn run(target: Target, show_encoding: bool, messages: Messages<'a>, sink: &'a mut dyn Write) -> Outcome {
+        let (tokens, mut in_group) = (messages.tokens.clone(), false);
+        let (length, mut stencils) = (tokens.text.len(), Stencils::new(target, false, Patience::TEST_CASES));
+        stencils.expect(length / USUAL_TOKEN);
+        let (bytes, out) = Default::default();
+        let mut run = Self { target, show_encoding, stencils, bytes, listed: 0, out, sink, messages };
+        for (token, position) in tokens {
+            if let Token::Byte(value) = token {
+                run.bytes.push(value);
+                if run.bytes.len() >= LONG_RUN && !in_group {
+                    run.list(End::Open)?;
+                }
+                continue;
+            }
+            run.list(End::of(in_group))?;
+            if let Token::Other = token {
+                run.messages.report(Severity::Error, "expected a byte, such as 0x7e", position);
+            } else if std::mem::replace(&mut in_group, matches!(token, Token::Open)) == in_group {
+                run.messages.report(Severity::Error, "this bracket has no partner", position);
+            }
+        }
+        run.list(End::of(in_group))?;
+        if in_group {
+            run.messages.report(Severity::Error, "the last '[' has no partner", length);
+        }
+        run.sink.write_all(&run.out)?;
+        if run.messages.has_failed { Err(Failure::Reported) } else { Ok(()) }
+    }
+
+    fn list(&mut self, end: End) -> Outcome {
+        let (length, in_group, mut at) = (self.bytes.len(), end == End::OfGroup, 0);
+        let last_start = length.saturating_sub(if end == End::Open { MAX_LENGTH } else { 0 });
+        // Stencils read past an instruction's end.
+        self.bytes.extend_from_slice(&[0; MAX_LENGTH]);
+        while at < last_start {
+            let range = (at, last_start.min(at + LONG_RUN));
+            at = listing::write_known(&mut self.stencils, &self.bytes, range, self.show_encoding, &mut self.out);
+            if at == last_start {
+            } else if let Ok(instruction) = &decode(&self.target, &self.bytes[at..length])
+                && !instruction.sets_reserved_bits()
+            {
+                listing::write_instruction(&self.target, instruction, None, self.show_encoding, &mut self.out);
+                self.stencils.learn(instruction);
+                at += instruction.bytes().len();
+            } else {
+                self.messages.report_invalid(self.listed + at);
+                self.messages.has_failed |= in_group;
+                at = if in_group { length } else { at + 4 };
+            }
+            if self.out.len() >= FLUSH_AT {
+                self.sink.write_all(&self.out)?;
+                self.out.clear();
+            }
+        }
+        self.bytes.truncate(length);
+        self.listed += self.bytes.drain(..at.min(length)).len();
+        Ok(())
+    }
+}
+
+/// Finds the places of messages, which come in the order of the text.
+pub struct Messages<'a> {
+    name: Arc<str>,
+    reporter: &'a mut Reporter,
+    /// What follows the first `bytes` byte values.
+    tokens: Tokens<'a>,
+    bytes: usize,
+    /// How far lines have been counted.
     position: usize,
     line_start: usize,
     lines: u32,
-    failed: bool,
+    has_failed: bool,
 }
 
-impl Disassembler<'_> {
-    /// Lists every instruction. Within `[...]`, the first that does not decode ends the group and fails the run.
-    pub fn run(mut self, sink: &mut dyn Write) -> Outcome {
-        let (mut run, mut progress, mut out) = (Run::default(), Progress::default(), Vec::new());
-        let (text, mut at, mut in_group) = (self.text, 0, false);
-        while let Some(&byte) = text.get(at) {
-            let start = at;
-            at += 1;
-            match byte {
-                b',' | b' ' | b'\t' | b'\r' | b'\n' => {}
-                b'#' => at += memchr::memchr(b'\n', &text[at..]).unwrap_or(text.len() - at),
-                b'[' | b']' => {
-                    self.list(&mut run, End::of(in_group), &mut progress, &mut out, sink)?;
-                    if in_group == (byte == b'[') {
-                        self.report(Severity::Error, "this bracket has no partner", start, &mut progress);
-                    }
-                    in_group = byte == b'[';
-                }
-                _ => {
-                    let (value, length) = read_byte(&text[start..], self.bare_hex);
-                    at = start + length + usize::from(text.get(start + length) == Some(&b','));
-                    if let Some(value) = value {
-                        run.bytes.push(value);
-                        run.positions.push(start);
-                        if run.bytes.len() >= LONG_RUN && !in_group {
-                            self.list(&mut run, End::Open, &mut progress, &mut out, sink)?;
-                        }
-                    } else {
-                        self.list(&mut run, End::of(in_group), &mut progress, &mut out, sink)?;
-                        self.report(Severity::Error, "expected a byte, such as 0x7e", start, &mut progress);
-                        at += memchr::memchr(b'\n', &text[at..]).unwrap_or(text.len() - at);
-                    }
-                }
-            }
-        }
-        self.list(&mut run, End::of(in_group), &mut progress, &mut out, sink)?;
-        if in_group {
-            self.report(Severity::Error, "the last '[' has no partner", text.len(), &mut progress);
-        }
-        sink.write_all(&out)?;
-        if progress.failed { Err(Failure::Reported) } else { Ok(()) }
+impl<'a> Messages<'a> {
+    pub fn new(name: Arc<str>, tokens: Tokens<'a>, reporter: &'a mut Reporter) -> Self {
+        Self { name, reporter, tokens, bytes: 0, position: 0, line_start: 0, lines: 0, has_failed: false }
     }
 
-    fn list(
-        &mut self,
-        run: &mut Run,
-        end: End,
-        progress: &mut Progress,
-        out: &mut Vec<u8>,
-        sink: &mut dyn Write,
-    ) -> Outcome {
-        let (mut at, in_group) = (0, end == End::OfGroup);
-        while at + if end == End::Open { MAX_LENGTH } else { 0 } < run.bytes.len() {
-            if let Ok(instruction) = decode(&self.target, &run.bytes[at..])
-                && !instruction.sets_reserved_bits()
-            {
-                listing::write_instruction(&self.target, &instruction, None, self.show_encoding, out);
-                at += instruction.bytes().len();
-            } else {
-                self.report(Severity::Warning, "invalid instruction encoding", run.positions[at], progress);
-                progress.failed |= in_group;
-                at = if in_group { run.bytes.len() } else { at + 4 };
-            }
-            if out.len() >= FLUSH_AT {
-                sink.write_all(out)?;
-                out.clear();
-            }
-        }
-        let done = at.min(run.bytes.len());
-        run.bytes.drain(..done);
-        run.positions.drain(..done);
-        Ok(())
+    /// For the instruction that starts with the byte value of this number.
+    #[cold]
+    fn report_invalid(&mut self, number: usize) {
+        let mut values = self.tokens.by_ref().filter(|(token, _)| matches!(token, Token::Byte(_)));
+        let position = values.nth(number - self.bytes).map_or(self.position, |(_, position)| position);
+        self.bytes = number + 1;
+        self.report(Severity::Warning, "invalid instruction encoding", position);
     }
 
     #[cold]
-    fn report(&mut self, severity: Severity, message: &str, position: usize, progress: &mut Progress) {
-        for end in memchr::memchr_iter(b'\n', &self.text[progress.position..position]) {
-            progress.lines += 1;
-            progress.line_start = progress.position + end + 1;
+    fn report(&mut self, severity: Severity, message: &str, position: usize) {
+        let text = self.tokens.text;
+        for end in memchr::memchr_iter(b'\n', &text[self.position..position]) {
+            self.lines += 1;
+            self.line_start = self.position + end + 1;
         }
-        progress.position = position;
-        progress.failed |= severity == Severity::Error;
-        let column = position - progress.line_start;
-        let length = self.text[position..].iter().take(200).take_while(|&&byte| byte != b'\n').count();
-        let line = &self.text[progress.line_start..position + length];
-        let place = Place::new(self.name.clone(), progress.lines + 1, line, column..column + 1);
+        self.position = position;
+        self.has_failed |= severity == Severity::Error;
+        let column = position - self.line_start;
+        let length = text[position..].iter().take(200).take_while(|&&byte| byte != b'\n').count();
+        let line = &text[self.line_start..position + length];
+        let place = Place::new(self.name.clone(), self.lines + 1, line, column..column + 1);
         self.reporter.emit(&Diagnostic { place: Some(place), ..Diagnostic::new(severity, message) });
     }
-}
-
-/// The value of the token that starts a text, if it is a byte, and its length.
-#[inline(always)]
-fn read_byte(text: &[u8], bare_hex: bool) -> (Option<u8>, usize) {
-    let pair = |high: u8, low: u8| Some(hex_digit(high)? << 4 | hex_digit(low)?);
-    match *text {
-        [high, low, ..] if bare_hex => (pair(high, low), 2),
-        [_] if bare_hex => (None, 1),
-        [b'0', b'x', high, low, b',' | b' ' | b'\n' | b']', ..] if let Some(byte) = pair(high, low) => (Some(byte), 4),
-        _ => read_number(text),
-    }
-}
-
-/// llvm-mc also takes any integer below 256.
-#[inline(never)]
-fn read_number(text: &[u8]) -> (Option<u8>, usize) {
-    let mut cursor = Cursor::new(text);
-    let value = if let Ok(Some(Number::Integer(value))) = cursor.number() { u8::try_from(value).ok() } else { None };
-    (value, cursor.at.max(1))
 }

@@ -4,6 +4,7 @@ pub mod assemble;
 pub mod cc;
 mod flags;
 mod hex;
+mod hex_tokens;
 mod job;
 pub mod mc;
 

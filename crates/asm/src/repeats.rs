@@ -1,0 +1,103 @@
+//! The bytes that recent lines have given. More than half of the lines that a compiler writes repeat one exactly.
+
+use gfxasm_syntax::{append_first, mix};
+
+const LONGEST_LINE: usize = 48;
+const LONGEST_CODE: usize = 12;
+const MOST_ENTRIES: usize = 1 << 13;
+/// A source has room for one entry in this many bytes.
+const BYTES_FOR_AN_ENTRY: usize = 1 << 10;
+/// A hit saves what this many misses cost.
+const HIT: u32 = 3;
+/// When misses have cost this much more than hits have saved, the next lines are not looked for.
+const MOST_DEBT: u32 = 1 << 12;
+const PAUSE: u32 = 16 * MOST_DEBT;
+
+/// The zeros start where a line's worth of ones ends.
+const ONES: [[u8; LONGEST_LINE]; 2] = [[u8::MAX; _], [0; _]];
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+struct Entry {
+    text: [u64; LONGEST_LINE / 8],
+    code: [u8; LONGEST_CODE],
+    code_length: u8,
+    text_length: u8,
+    era: u16,
+}
+
+/// A line, padded with zeros, and where its entry would be.
+pub struct Key {
+    text: [u64; LONGEST_LINE / 8],
+    length: u8,
+    place: usize,
+}
+
+/// A new line replaces the one that it collides with.
+#[derive(Default)]
+pub struct Repeats {
+    entries: Vec<Entry>,
+    /// Entries of earlier ones are void.
+    era: u16,
+    /// This era has entries.
+    is_used: bool,
+    debt: u32,
+    pause: u32,
+}
+
+impl Repeats {
+    /// For a source of this many bytes.
+    pub fn new(length: usize) -> Self {
+        let count = (length / BYTES_FOR_AN_ENTRY).next_power_of_two().min(MOST_ENTRIES);
+        Self { entries: vec![Entry::default(); count], ..Self::default() }
+    }
+
+    pub fn forget(&mut self) {
+        self.era = self.era.wrapping_add(std::mem::take(&mut self.is_used).into());
+        if self.era == u16::MAX {
+            self.entries.fill(Entry::default());
+            self.era = 0;
+        }
+    }
+
+    /// For the line of `length` bytes that starts `padded`, if it is one that can be kept.
+    #[inline(always)]
+    pub fn key(&mut self, padded: &[u8], length: usize) -> Option<Key> {
+        if self.pause != 0 {
+            self.pause -= 1;
+            return None;
+        }
+        let ones = ONES.as_flattened().get(LONGEST_LINE.checked_sub(length)?..)?.first_chunk::<LONGEST_LINE>()?;
+        let bytes = padded.first_chunk::<LONGEST_LINE>()?;
+        let word = |bytes: &[u8], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
+        let text @ [a, b, c, d, e, f] = std::array::from_fn(|index| word(bytes, index) & word(ones, index));
+        let hash = mix(a ^ c.rotate_left(21) ^ e.rotate_left(42), b ^ d.rotate_left(21) ^ f.rotate_left(42));
+        Some(Key { text, length: length as u8, place: hash as usize & self.entries.len().wrapping_sub(1) })
+    }
+
+    /// Appends a line's bytes, if it has them.
+    #[inline(always)]
+    pub fn append(&mut self, key: &Key, out: &mut Vec<u8>) -> Option<()> {
+        let entry = self.entries.get(key.place)?;
+        let others = u64::from(entry.text_length ^ key.length) | u64::from(entry.era ^ self.era);
+        let differences = entry.text.iter().zip(key.text).fold(others, |all, (own, word)| all | own ^ word);
+        if differences == 0 {
+            append_first(out, &entry.code, entry.code_length.into());
+            self.debt = self.debt.saturating_sub(HIT);
+            return Some(());
+        }
+        (self.debt, self.pause) = if self.debt < MOST_DEBT { (self.debt + 1, 0) } else { (0, PAUSE) };
+        None
+    }
+
+    /// `code` starts with the line's `length` bytes.
+    #[inline(always)]
+    pub fn insert(&mut self, key: &Key, code: &[u8], length: usize) {
+        if let (Some(entry), Some(&code), ..=LONGEST_CODE) =
+            (self.entries.get_mut(key.place), code.first_chunk(), length)
+        {
+            *entry = Entry { text: key.text, code, code_length: length as u8, text_length: key.length, era: self.era };
+            self.is_used = true;
+        }
+    }
+}
