@@ -391,9 +391,11 @@ impl Descriptor {
                 _ => value == Some(0) && code_object_version < 5 && field.name == "uses_dynamic_stack",
             };
             if let Some(value) = value.filter(|_| !implied) {
-                for part in ["\t.amdhsa_", field.name, " ", itoa::Buffer::new().format(value), "\n"] {
-                    out.extend_from_slice(part.as_bytes());
-                }
+                out.extend_from_slice(b"\t.amdhsa_");
+                out.extend_from_slice(field.name.as_bytes());
+                out.push(b' ');
+                itoa::Buffer::new().format(value).bytes().for_each(|digit| out.push(digit));
+                out.push(b'\n');
             }
         }
         let plain = Self::encode(target, &values).unwrap_or(Self([0; SIZE]));

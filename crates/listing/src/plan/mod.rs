@@ -152,7 +152,7 @@ impl<'a> Plan<'a> {
     }
 
     fn place_marks(&mut self, unresolved: &[Location]) {
-        let (object, mut marks) = (self.object, Vec::with_capacity(2 * self.references.len()));
+        let (object, mut marks) = (self.object, Vec::new());
         let start_of = |section| (Location { section, offset: 0 }, Mark::Label);
         for (index, symbol) in object.symbols.iter().enumerate().filter(|(i, _)| self.namings[*i] != Naming::Omitted) {
             match self.place_of(symbol) {
@@ -163,9 +163,17 @@ impl<'a> Plan<'a> {
         }
         marks.sort_unstable();
         self.name_goals(&marks);
+        // These are most of the marks, and sort several times as fast as plain numbers.
+        let mut labels = Vec::with_capacity(self.references.len());
         for reference in &self.references {
-            marks.extend(reference.labels(object));
+            reference.each_label(object, |at| labels.push((at.section as u128) << 64 | u128::from(at.offset)));
         }
+        labels.sort_unstable();
+        labels.dedup();
+        marks.extend(
+            labels.iter().map(|&at| (Location { section: (at >> 64) as usize, offset: at as u64 }, Mark::Label)),
+        );
+        marks.extend(self.references.iter().filter_map(Reference::origin_mark));
         marks.extend(
             self.fixed_distances.iter().flat_map(|fixed| [fixed.from.mark(fixed.to.section), (fixed.to, Mark::Label)]),
         );

@@ -72,18 +72,23 @@ pub(crate) struct Reference {
 }
 
 impl Reference {
-    /// The made-up labels that it needs.
-    pub fn labels(&self, object: &CodeObject<'_>) -> impl Iterator<Item = (Location, Mark)> {
-        let (goal, base) = match self.goal {
-            Goal::Label(at) => (Some(at), None),
-            Goal::Through(symbol, at) => (Some(at), object.symbols[symbol].location()),
-            Goal::Symbol(_) | Goal::Number => (None, None),
-        };
-        let origin = match self.form {
+    /// Gives `visit` the places of the made-up labels that its goal needs.
+    #[inline]
+    pub fn each_label(&self, object: &CodeObject<'_>, mut visit: impl FnMut(Location)) {
+        if let Goal::Label(at) | Goal::Through(_, at) = self.goal {
+            visit(at);
+        }
+        if let Goal::Through(symbol, _) = self.goal {
+            object.symbols[symbol].location().into_iter().for_each(visit);
+        }
+    }
+
+    /// The made-up label that it counts from.
+    pub fn origin_mark(&self) -> Option<(Location, Mark)> {
+        match self.form {
             Form::Relocated { pc: Some(from), .. } | Form::Distance { from, .. } => Some(from.mark(self.at.section)),
             Form::Relocated { .. } | Form::Branch => None,
-        };
-        [goal, base].into_iter().flatten().map(|at| (at, Mark::Label)).chain(origin)
+        }
     }
 }
 

@@ -56,7 +56,7 @@ impl Plan<'_> {
             all.boundaries.extend(findings.boundaries);
             Ok(())
         };
-        let size = |span: &Span| if matches!(span.content, Content::Code(_)) { span.size() as usize / 8 } else { 0 };
+        let size = |span: &Span| if matches!(span.content, Content::Code(_)) { span.size() as usize / 2 } else { 0 };
         lister.in_order(&jobs(&self.spans, size), scan_job, gather).expect("gathering cannot fail");
         all
     }

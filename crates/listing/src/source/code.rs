@@ -29,12 +29,14 @@ impl Printer<'_> {
         let cache = caches.of(Context { target: *target, exact: true }, data.len());
         let (mut at, end) = (span.range.start as usize, span.range.end as usize);
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
-        let mut next_event = at;
         while at < end {
+            self.marks_before(place(at), at as u64 + 1, marks);
+            let next_mark = marks.first().map_or(end, |(mark, _)| mark.offset as usize);
+            let next_event = references.first().map_or(end, |field| field.at.offset as usize).min(next_mark);
             if at < next_event {
                 at = self.known_instructions(place(at), target, data, next_event, cache);
-                if at == end {
-                    break;
+                if at == next_event {
+                    continue;
                 }
             }
             let stop = at + encoded_length(target, &data[at..end]);
@@ -42,12 +44,13 @@ impl Printer<'_> {
             self.marks_before(place(at), stop as u64, marks);
             let count = references.iter().take_while(|field| field.at.offset < stop as u64).count();
             match references.split_off(..count).unwrap_or_default() {
-                [] if is_whole => self.instruction(place(at), target, data, (stop, stop <= next_event), cache),
+                [] if is_whole => {
+                    self.row(place(at), stop - at);
+                    self.plain(target, &data[at..], stop - at, cache);
+                }
                 [reference] if self.referring(place(at), target, &data[at..stop], reference, cache) => {}
                 fields => self.unnamed(place(at), target, &data[at..stop], fields, cache),
             }
-            let next_mark = marks.first().map_or(end, |(mark, _)| mark.offset as usize);
-            next_event = references.first().map_or(end, |field| field.at.offset as usize).min(next_mark);
             at = stop;
         }
     }
@@ -76,21 +79,6 @@ impl Printer<'_> {
             }
         }
         stop
-    }
-
-    fn instruction(
-        &mut self,
-        at: Location,
-        target: &Target,
-        data: &[u8],
-        (stop, has_missed): (usize, bool),
-        cache: &mut LineCache,
-    ) {
-        let start = at.offset as usize;
-        if has_missed || self.known_instructions(at, target, data, stop, cache) == start {
-            self.row(at, stop - start);
-            self.plain(target, &data[start..], stop - start, cache);
-        }
     }
 
     /// One line, whatever the bytes.

@@ -15,7 +15,10 @@ pub(super) struct Label {
 
 impl Put for Label {
     fn put(&self, out: &mut Vec<u8>) {
-        put!(out, LABEL_PREFIX, if self.is_pc { "pc_" } else { "" });
+        put!(out, LABEL_PREFIX);
+        if self.is_pc {
+            put!(out, "pc_");
+        }
         if let Some(section) = self.section {
             put!(out, section, "_");
         }
@@ -73,9 +76,12 @@ impl Plan<'_> {
     /// A reference's goal and addend.
     pub(super) fn goal(&self, reference: &Reference, specifier: &str, out: &mut Vec<u8>) {
         match reference.goal {
-            Goal::Label(at) => put!(out, self.label(at), specifier),
-            Goal::Symbol(symbol) | Goal::Through(symbol, _) => put!(out, self.spelling(symbol), specifier),
+            Goal::Label(at) => put!(out, self.label(at)),
+            Goal::Symbol(symbol) | Goal::Through(symbol, _) => put!(out, self.spelling(symbol)),
             Goal::Number => put!(out, "0"),
+        }
+        if !specifier.is_empty() && reference.goal != Goal::Number {
+            put!(out, specifier);
         }
         if let Goal::Through(symbol, at) = reference.goal {
             let base = self.object.symbols[symbol].location().unwrap_or(at);

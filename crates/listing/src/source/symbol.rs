@@ -23,27 +23,32 @@ pub(super) enum Block {
 
 impl Printer<'_> {
     /// Lists the marks before `end`, in a statement that is written at `at`.
+    #[inline(always)]
     pub(super) fn marks_before(&mut self, at: Location, end: u64, marks: &mut Marks<'_>) {
         while let Some((&(place, mark), rest)) = marks.split_first().filter(|((place, _), _)| place.offset < end) {
             *marks = rest;
-            let lead = place.offset.wrapping_sub(at.offset) as i64;
-            match mark {
-                Mark::End(symbol) if self.outline.blocks[symbol] == Block::Descriptor => {}
-                Mark::End(symbol) => {
-                    let name = self.plan.spelling(symbol);
-                    put!(self.out, "\t.size ", name, ", .", Addend(lead), "-", name, "\n");
-                }
-                Mark::Checkpoint => self.checkpoint(at),
-                Mark::Symbol(symbol) => self.symbol(symbol, place, lead),
-                Mark::PcLabel => {
-                    let label = self.plan.origin_label(place.section, Origin { start: place.offset, size: 4 });
-                    self.define(label, place, lead);
-                    put!(self.out, if lead == 0 { "" } else { "\n" });
-                }
-                Mark::Label => {
-                    self.define(self.plan.label(place), place, lead);
-                    put!(self.out, "\n");
-                }
+            self.mark(at, place, mark);
+        }
+    }
+
+    fn mark(&mut self, at: Location, place: Location, mark: Mark) {
+        let lead = place.offset.wrapping_sub(at.offset) as i64;
+        match mark {
+            Mark::End(symbol) if self.outline.blocks[symbol] == Block::Descriptor => {}
+            Mark::End(symbol) => {
+                let name = self.plan.spelling(symbol);
+                put!(self.out, "\t.size ", name, ", .", Addend(lead), "-", name, "\n");
+            }
+            Mark::Checkpoint => self.checkpoint(at),
+            Mark::Symbol(symbol) => self.symbol(symbol, place, lead),
+            Mark::PcLabel => {
+                let label = self.plan.origin_label(place.section, Origin { start: place.offset, size: 4 });
+                self.define(label, place, lead);
+                put!(self.out, if lead == 0 { "" } else { "\n" });
+            }
+            Mark::Label => {
+                self.define(self.plan.label(place), place, lead);
+                put!(self.out, "\n");
             }
         }
     }

@@ -110,7 +110,7 @@ impl Tables {
             formats: formats.map(|format| (format, if format.words > 1 { u64::MAX } else { u32::MAX.into() })),
             stencils: Records::new(places),
             pieces: Pieces::new(places / 8),
-            recent: Recent::new(&formats, places / 8),
+            recent: Recent::new(&formats, 4 * places),
             sheet: [0; _],
             scratch: Vec::new(),
         })
@@ -177,6 +177,7 @@ impl Stencils {
     #[inline]
     pub fn expect(&mut self, bytes: usize) {
         self.patience.expect(bytes / USUAL_LENGTH);
+        self.tables.iter_mut().for_each(|tables| tables.recent.expect(bytes / USUAL_LENGTH));
     }
 
     /// Appends lines for the instructions of `code` from `at`, for as long as they are like earlier ones and end by

@@ -5,6 +5,9 @@ use gfxasm_isa::Format;
 use std::hint::select_unpredictable;
 
 const LONGEST_TEXT: usize = 55;
+const INSTRUCTIONS_FOR_A_LINE: usize = 32;
+const FEWEST_LINES: usize = 1 << 8;
+const MOST_LINES: usize = 1 << 13;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -30,12 +33,21 @@ pub(super) struct Recent {
 }
 
 impl Recent {
-    /// With room for this many lines, a power of two.
-    pub fn new(formats: &[Format; Format::COUNT], count: usize) -> Self {
-        let mut lines: Box<[Line]> = vec![Line { text: [0; _], words: 0 }; count].into();
-        // An empty place must hold words that never lead to it. Zeros lead to the first.
-        lines[0].words = 1;
-        Self { lines, long: formats.map(Format::sign_of_second_word) }
+    pub fn new(formats: &[Format; Format::COUNT], instructions: usize) -> Self {
+        let mut recent = Self { lines: Box::default(), long: formats.map(Format::sign_of_second_word) };
+        recent.expect(instructions);
+        recent
+    }
+
+    /// Starts again with more room, if so many instructions are worth that.
+    #[inline]
+    pub fn expect(&mut self, instructions: usize) {
+        let count = (instructions / INSTRUCTIONS_FOR_A_LINE).next_power_of_two().clamp(FEWEST_LINES, MOST_LINES);
+        if count > self.lines.len() {
+            self.lines = vec![Line { text: [0; _], words: 0 }; count].into();
+            // An empty place must hold words that never lead to it. Zeros lead to the first.
+            self.lines[0].words = 1;
+        }
     }
 
     /// For the instruction with these first 64 bits. It starts to fetch the line.
