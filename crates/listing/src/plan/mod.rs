@@ -6,6 +6,7 @@ mod references;
 mod scan;
 mod select;
 mod spans;
+mod starts;
 
 pub(crate) use address::Part;
 pub(crate) use names::{LABEL_PREFIX, Naming, Spelling};

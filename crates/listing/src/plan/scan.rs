@@ -1,6 +1,7 @@
 //! A quick pass over the code for the instructions that depend on where they are.
 
 use super::address::{self, Calculation};
+use super::starts::first_start;
 use super::{Content, Plan, Span};
 use crate::Lister;
 use crate::workers::{JOB_SIZE, jobs};
@@ -26,7 +27,7 @@ pub(crate) fn may_use_pc(code: &[u8]) -> bool {
 /// What has been found of the words that may use the program counter, each by a hash.
 struct Known {
     /// First words of no interest. Waits and moves repeat a lot.
-    dull: [u32; 256],
+    dull: [u32; 1024],
     /// The upper halves of branches that are one word, and no call.
     jumps: [u32; 64],
 }
@@ -38,12 +39,10 @@ impl Plan<'_> {
             let mut known = Known { dull: [0; _], jumps: [0; _] };
             for span in *spans {
                 if let Content::Code(target) = &span.content {
-                    findings.scan(
-                        target,
-                        &self.object.sections[span.section].data[..span.range.end as usize],
-                        span,
-                        &mut known,
-                    );
+                    let (section, code) =
+                        (span.section, &self.object.sections[span.section].data[..span.range.end as usize]);
+                    Scan { target, section, code, known: &mut known, calculated: None, findings: &mut findings }
+                        .run(span.range.start as usize);
                 }
             }
             findings
@@ -56,69 +55,104 @@ impl Plan<'_> {
             all.boundaries.extend(findings.boundaries);
             Ok(())
         };
-        let size = |span: &Span| if matches!(span.content, Content::Code(_)) { span.size() as usize / 2 } else { 0 };
+        let size = |span: &Span| if matches!(span.content, Content::Code(_)) { span.size() as usize / 4 } else { 0 };
         lister.in_order(&jobs(&self.spans, size), scan_job, gather).expect("gathering cannot fail");
         all
     }
 }
 
-impl Findings {
-    fn scan(&mut self, target: &Target, code: &[u8], span: &Span, known: &mut Known) {
-        let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
-        let mut at = span.range.start as usize;
-        // The end of the last address calculation, from which a computed jump can be traced.
-        let mut calculated = None;
-        while at + 4 <= code.len() {
-            let stop = (at + JOB_SIZE).min(code.len() - 3);
-            while at < stop {
-                let (here, rest) = (at, &code[at..]);
-                at += encoded_length(target, rest);
-                let Some(word) = rest.first_chunk().map(|word| u32::from_le_bytes(*word)) else { break };
-                let dull = &mut known.dull[(word.wrapping_mul(0x9e37_79b1) >> 24) as usize];
-                if !may_use_pc(rest) | (*dull == word) {
-                    continue;
-                }
-                let jump = &mut known.jumps[(word >> 16) as usize % 64];
-                if *jump == word >> 16 {
-                    self.branches.push((place(here), at as i64 + 4 * i64::from(word as i16)));
-                    continue;
-                }
-                let Ok(instruction) = decode(target, rest) else { continue };
-                let branch = instruction.branch_offset();
-                self.branches.extend(branch.map(|distance| (place(here), at as i64 + distance)));
-                let follow = match instruction.mnemonic() {
-                    "s_getpc_b64" | "s_get_pc_i64" => address::follow,
-                    "s_call_b64" | "s_call_i64" if branch == Some(0) => address::follow,
-                    "s_add_pc_i64" => address::relative_jump,
-                    "s_setpc_b64" | "s_swappc_b64" | "s_set_pc_i64" | "s_swap_pc_i64" => {
-                        let between = calculated.take().and_then(|end| code.get(end..here));
-                        if between.is_some_and(|between| address::computes(target, between, &instruction)) {
-                            self.unresolved.push(place(here));
-                        }
-                        continue;
-                    }
-                    name if branch.is_some() => {
-                        *jump = if at == here + 4 && !name.starts_with("s_call") { word >> 16 } else { 0 };
-                        continue;
-                    }
-                    _ => {
-                        *dull = word;
-                        continue;
-                    }
-                };
-                match follow(target, code, place(at), &instruction) {
-                    Some(calculation) => {
-                        calculated = Some(calculation.end);
-                        self.calculations.push(calculation);
-                    }
-                    None if self.unresolved.is_empty()
-                        && address::is_only_prefetched(target, code, at, &instruction) => {}
-                    None => self.unresolved.push(place(here)),
+impl Known {
+    #[inline(always)]
+    fn dull_place(word: u32) -> usize {
+        (word.wrapping_mul(0x9e37_79b1) >> 22) as usize
+    }
+
+    /// A bit for each of up to 64 words that might be of interest, if an instruction starts with it.
+    #[inline]
+    fn candidates(&self, words: &[[u8; 4]]) -> u64 {
+        let is_candidate = |bytes: &[u8; 4]| {
+            let word = u32::from_le_bytes(*bytes);
+            may_use_pc(bytes) & (self.dull[Self::dull_place(word)] != word)
+        };
+        words.iter().rev().fold(0, |all, word| all << 1 | u64::from(is_candidate(word)))
+    }
+}
+
+/// A pass over one span.
+struct Scan<'a> {
+    target: &'a Target,
+    section: usize,
+    /// To the span's end.
+    code: &'a [u8],
+    known: &'a mut Known,
+    /// The end of the last address calculation, from which a computed jump can be traced.
+    calculated: Option<usize>,
+    findings: &'a mut Findings,
+}
+
+impl Scan<'_> {
+    fn place(&self, offset: usize) -> Location {
+        Location { section: self.section, offset: offset as u64 }
+    }
+
+    fn run(mut self, start: usize) {
+        let (target, code, mut at) = (self.target, self.code, start);
+        for (words, block) in code[start..].as_chunks().0.chunks(64).zip((start..).step_by(4 * 64)) {
+            if block != start && (block - start).is_multiple_of(JOB_SIZE) {
+                at = first_start(target, code, at, block);
+                self.findings.boundaries.extend((at < code.len()).then_some(self.place(at)));
+            }
+            let mut candidates = self.known.candidates(words);
+            while candidates != 0 {
+                let index = candidates.trailing_zeros() as usize;
+                let here = block + 4 * index;
+                candidates &= candidates - 1;
+                at = first_start(target, code, at, here);
+                if at == here {
+                    at += encoded_length(target, &code[here..]);
+                    self.note(u32::from_le_bytes(words[index]), here, at);
                 }
             }
-            if at < code.len() {
-                self.boundaries.push(place(at));
+        }
+    }
+
+    /// For the instruction from `here` to `end`.
+    #[inline]
+    fn note(&mut self, word: u32, here: usize, end: usize) {
+        let (target, code, place, pc) = (self.target, self.code, self.place(here), self.place(end));
+        let Findings { branches, calculations, unresolved, .. } = self.findings;
+        let jump = &mut self.known.jumps[(word >> 16) as usize % 64];
+        if *jump == word >> 16 {
+            return branches.push((place, end as i64 + 4 * i64::from(word as i16)));
+        }
+        let Ok(instruction) = &decode(target, &code[here..]) else { return };
+        let branch = instruction.branch_offset();
+        branches.extend(branch.map(|distance| (place, end as i64 + distance)));
+        let follow = match instruction.mnemonic() {
+            "s_getpc_b64" | "s_get_pc_i64" => address::follow,
+            "s_call_b64" | "s_call_i64" if branch == Some(0) => address::follow,
+            "s_add_pc_i64" => address::relative_jump,
+            "s_setpc_b64" | "s_swappc_b64" | "s_set_pc_i64" | "s_swap_pc_i64" => {
+                let between = self.calculated.take().and_then(|end| code.get(end..here));
+                let is_computed = between.is_some_and(|between| address::computes(target, between, instruction));
+                return unresolved.extend(is_computed.then_some(place));
             }
+            name if branch.is_some() => {
+                *jump = if end == here + 4 && !name.starts_with("s_call") { word >> 16 } else { 0 };
+                return;
+            }
+            _ => {
+                self.known.dull[Known::dull_place(word)] = word;
+                return;
+            }
+        };
+        match follow(target, code, pc, instruction) {
+            Some(calculation) => {
+                self.calculated = Some(calculation.end);
+                calculations.push(calculation);
+            }
+            None if unresolved.is_empty() && address::is_only_prefetched(target, code, end, instruction) => {}
+            None => unresolved.push(place),
         }
     }
 }
