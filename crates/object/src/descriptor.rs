@@ -154,6 +154,35 @@ const RESERVE_VCC: usize = row("reserve_vcc");
 const RESERVE_FLAT_SCRATCH: usize = row("reserve_flat_scratch");
 const SHARED_VGPRS: usize = row("shared_vgpr_count");
 
+/// Rows of [`FIELDS`], by bit.
+struct Rows(u64);
+
+impl Iterator for Rows {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let row = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        row
+    }
+}
+
+/// The rows whose names have each length, those that are 0 unless a value is written, and those that take user SGPRs.
+const ROW_SETS: ([u64; 48], u64, u64) = {
+    let (mut by_length, mut zero, mut user_sgprs, mut row) = ([0; _], 0, 0, 0);
+    while row < FIELDS.len() {
+        by_length[FIELDS[row].name.len()] |= 1 << row;
+        zero |= (matches!(FIELDS[row].rule, Rule::Plain(0) | Rule::UserSgprs(_)) as u64) << row;
+        user_sgprs |= (matches!(FIELDS[row].rule, Rule::UserSgprs(_)) as u64) << row;
+        row += 1;
+    }
+    (by_length, zero, user_sgprs)
+};
+static ROWS_BY_LENGTH: [u64; 48] = ROW_SETS.0;
+const ZERO_BY_DEFAULT: u64 = ROW_SETS.1;
+const USER_SGPR_ROWS: u64 = ROW_SETS.2;
+
 /// Processors with a fault in SGPR initialisation always allocate this many.
 const FIXED_SGPRS: i64 = 96;
 
@@ -169,10 +198,9 @@ impl Field {
         }
     }
 
-    /// The row of [`FIELDS`] for a name without its prefix. The search starts at `from`, as directives tend to come
-    /// in the table's order.
-    pub fn find(target: &Target, name: &[u8], from: usize) -> Option<usize> {
-        let mut rows = (from..FIELDS.len()).chain(0..from.min(FIELDS.len()));
+    /// The row of [`FIELDS`] for a name without its prefix.
+    pub fn find(target: &Target, name: &[u8]) -> Option<usize> {
+        let mut rows = ROWS_BY_LENGTH.get(name.len()).map_or(Rows(0), |&rows| Rows(rows));
         rows.find(|&row| FIELDS[row].name.as_bytes() == name && FIELDS[row].exists_on(target))
     }
 
@@ -238,9 +266,10 @@ impl Descriptor {
         let wave32 = on(WAVE32, target.has(Gfx10) && target.wave32);
         let user_sgprs = implied_user_sgprs(values);
         let mut descriptor = Self([0; SIZE]);
-        for (row, field) in FIELDS.iter().enumerate() {
-            let stays_zero = values[row].unwrap_or(0) == 0 && matches!(field.rule, Rule::Plain(0) | Rule::UserSgprs(_));
-            if stays_zero || !field.exists_on(target) {
+        let zeros = values.iter().rev().fold(0, |rows, value| rows << 1 | u64::from(value.unwrap_or(0) == 0));
+        for row in Rows(!(zeros & ZERO_BY_DEFAULT) & u64::MAX >> (64 - FIELDS.len())) {
+            let field = &FIELDS[row];
+            if !field.exists_on(target) {
                 continue;
             }
             let fail = |cause: String| FieldError { row, message: format!(".amdhsa_{} {cause}", field.name) };
@@ -337,7 +366,7 @@ impl Descriptor {
 
     /// The value of a directive, named without `.amdhsa_`. Register counts are those allocated.
     pub fn field(&self, target: &Target, name: &str) -> Option<u32> {
-        Field::find(target, name.as_bytes(), 0).map(|row| self.value(target, row) as u32)
+        Field::find(target, name.as_bytes()).map(|row| self.value(target, row) as u32)
     }
 
     /// Whether waves have 32 lanes.
@@ -409,8 +438,8 @@ impl Descriptor {
 }
 
 fn implied_user_sgprs(values: &Values) -> i64 {
-    let taken = FIELDS.iter().zip(values).map(|(field, value)| match field.rule {
-        Rule::UserSgprs(each) => i64::from(each) * value.unwrap_or(0).clamp(0, field.largest()),
+    let taken = Rows(USER_SGPR_ROWS).map(|row| match FIELDS[row].rule {
+        Rule::UserSgprs(each) => i64::from(each) * values[row].unwrap_or(0).clamp(0, FIELDS[row].largest()),
         _ => 0,
     });
     taken.sum()

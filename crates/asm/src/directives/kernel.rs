@@ -78,8 +78,7 @@ impl Assembler<'_> {
     /// `name` follows `.amdhsa_`.
     pub fn kernel_field(&mut self, name: &[u8], span: Range<usize>, cursor: &mut Cursor<'_>) -> Outcome {
         let block = self.open_block(cursor)?;
-        let next_row = block.fields.last().map_or(0, |&(row, ..)| row + 1);
-        let Some(row) = descriptor::Field::find(&block.target, name, next_row) else {
+        let Some(row) = descriptor::Field::find(&block.target, name) else {
             return match name {
                 b"kernel" => self.open_kernel(cursor),
                 _ if name.iter().any(u8::is_ascii_uppercase) => {

@@ -64,7 +64,7 @@ impl Assembler<'_> {
         reader: &mut Reader<'_>,
     ) -> Outcome {
         let closer = if dialect == Dialect::Pal { ".end_amdgpu_pal_metadata" } else { ".end_amdgpu_metadata" };
-        // Each line's start in the YAML, and its number in the file.
+        // Each line's number in the file.
         let (mut yaml, mut lines, mut scratch) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             let unclosed = || Error::new(span.clone(), format!("this has no matching {closer}"));
@@ -76,7 +76,7 @@ impl Assembler<'_> {
             {
                 break;
             }
-            lines.push((yaml.len(), statement.line));
+            lines.push(statement.line);
             yaml.extend_from_slice(statement.text);
             yaml.push(b'\n');
         }
@@ -94,11 +94,12 @@ impl Assembler<'_> {
             Err(errors) => errors,
         };
         let first_line = self.position.line;
+        let starts = Vec::from_iter([0].into_iter().chain(memchr::memchr_iter(b'\n', &yaml).map(|end| end + 1)));
         for error in errors {
-            let index = lines.partition_point(|&(start, _)| start <= error.offset) - 1;
-            let (start, end) = (lines[index].0, lines.get(index + 1).map_or(yaml.len(), |next| next.0));
+            let index = starts.partition_point(|&start| start <= error.offset).min(lines.len()) - 1;
+            let (start, end) = (starts[index], starts[index + 1]);
             let word = yaml[error.offset.min(end)..end].iter().take_while(|byte| !b": \t\r\n".contains(byte)).count();
-            self.position.line = lines[index].1;
+            self.position.line = lines[index];
             let at = error.offset - start;
             self.report(Severity::Error, Error::new(at..at + word, error.message), &yaml[start..end]);
         }

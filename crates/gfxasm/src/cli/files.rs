@@ -51,7 +51,7 @@ pub fn read(path: &Path) -> Outcome<Input> {
             io::stdin().lock().read_to_end(&mut bytes)?;
             return Ok(Input::Read(bytes));
         }
-        let mut file = File::open(path)?;
+        let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_file() && metadata.len() >= MAPPED_FROM {
             // SAFETY: the map is only read, and outputs replace files by renaming, so gfxasm never changes one under
@@ -61,7 +61,9 @@ pub fn read(path: &Path) -> Outcome<Input> {
                 return Ok(Input::Mapped(map));
             }
         }
-        file.read_to_end(&mut bytes)?;
+        // A file's own method would ask the system for its length again.
+        bytes.try_reserve_exact(metadata.len() as usize + 1)?;
+        file.take(u64::MAX).read_to_end(&mut bytes)?;
         Ok(Input::Read(bytes))
     };
     open().map_err(|error| Failure::in_file(path, error))
