@@ -6,7 +6,7 @@ use gfxasm_isa::Target;
 use gfxasm_object::relocation::Kind;
 use object::LittleEndian as Le;
 use object::elf::{self, Rel64, Rela64, Sym64};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A place in a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -230,7 +230,9 @@ impl<'a> CodeObject<'a> {
             return Ok(vec![0]);
         }
         let globals = self.symbols.iter().enumerate().filter(|(_, symbol)| symbol.binding != elf::STB_LOCAL);
-        let mut known: FxHashMap<_, _> = globals.map(|(index, symbol)| (symbol.name, index)).collect();
+        // Growing would hash the names again, and they can be long.
+        let mut known = FxHashMap::with_capacity_and_hasher(2 * dynamic.len(), FxBuildHasher);
+        known.extend(globals.map(|(index, symbol)| (symbol.name, index)));
         known.insert(b"", 0);
         let index_of = |symbol: Symbol<'a>| {
             *known.entry(symbol.name).or_insert_with(|| {

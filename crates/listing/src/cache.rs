@@ -1,7 +1,7 @@
 //! What a thread remembers of the instructions that it has printed.
 
 use crate::exact::ExactPrinter;
-use gfxasm_isa::Target;
+use gfxasm_isa::{Instruction, Target};
 use gfxasm_syntax::{Patience, Stencils};
 use rustc_hash::FxHashMap;
 
@@ -17,8 +17,9 @@ pub(crate) struct LineCache {
     pub exact: ExactPrinter,
     /// Room for an operand that is an expression.
     pub expression: Vec<u8>,
-    /// By the upper half of a branch's word, its line up to its label.
-    pub branches: FxHashMap<[u8; 2], Box<[u8]>>,
+    /// For a branch without its offset, or the word before a literal that a relocation fills: the instruction, and its
+    /// line up to the expression. The flag tells a branch.
+    pub line_starts: FxHashMap<(bool, [u8; 4]), (Instruction, Box<[u8]>)>,
 }
 
 /// One cache for each of the contexts met most lately. A library alternates between its targets.
@@ -42,8 +43,8 @@ impl LineCaches {
             None => {
                 let stencils = Stencils::new(context.target, context.exact, Patience::KERNELS);
                 self.0.truncate(15);
-                let (exact, expression, branches) = Default::default();
-                self.0.insert(0, (context, LineCache { stencils, exact, expression, branches }));
+                let (exact, expression, line_starts) = Default::default();
+                self.0.insert(0, (context, LineCache { stencils, exact, expression, line_starts }));
             }
         }
     }

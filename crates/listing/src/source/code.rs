@@ -100,10 +100,13 @@ impl Printer<'_> {
     }
 
     fn exact(&mut self, target: &Target, instruction: &Instruction, names: Names<'_>, cache: &mut LineCache) -> bool {
+        let line = self.out.len();
         self.out.push(b'\t');
         let printed = cache.exact.print(target, instruction, names, self.out);
-        if printed == Some(true) && names.branch.is_none() && names.literal.is_none() {
-            cache.stencils.learn(instruction);
+        match printed.filter(|_| names.branch.is_none() && names.literal.is_none()) {
+            Some(true) => cache.stencils.learn(instruction),
+            Some(false) => cache.stencils.keep(instruction, &self.out[line..]),
+            None => {}
         }
         match printed {
             Some(_) => self.out.push(b'\n'),
@@ -123,16 +126,8 @@ impl Printer<'_> {
     ) -> bool {
         let (line, mut text) = (self.out.len(), std::mem::take(&mut cache.expression));
         text.clear();
-        let printed = match &bytes[(reference.at.offset - at.offset) as usize..] {
-            _ if reference.at == at => {
-                self.plan.branch_target(reference, bytes, &mut text) && self.branch(target, bytes, &text, cache)
-            }
-            field => whole(&decode(target, bytes), bytes.len()).is_some_and(|instruction| {
-                instruction.operands().any(|operand| matches!(operand, Operand::Literal(_)))
-                    && self.plan.literal(reference, instruction, field, &mut text)
-                    && self.exact(target, instruction, Names { literal: Some(&text), ..Names::default() }, cache)
-            }),
-        };
+        let field = &bytes[(reference.at.offset - at.offset) as usize..];
+        let printed = self.with_expression(target, (bytes, field), reference, &mut text, cache).is_some();
         if printed && let Some(rows) = &mut self.rows {
             rows.push(super::Row { line, at, size: bytes.len() });
         }
@@ -140,19 +135,41 @@ impl Printer<'_> {
         printed
     }
 
-    fn branch(&mut self, target: &Target, bytes: &[u8], label: &[u8], cache: &mut LineCache) -> bool {
-        let (line, kind) = (self.out.len(), if let [_, _, low, high] = *bytes { Some([low, high]) } else { None });
-        if let Some(start) = kind.and_then(|kind| cache.branches.get(&kind)) {
-            put!(self.out, start[..], label, "\n");
-            return true;
+    /// `field` is the end of `bytes`, or for a branch all of them. `text` is room for the expression.
+    #[inline]
+    fn with_expression(
+        &mut self,
+        target: &Target,
+        (bytes, field): (&[u8], &[u8]),
+        reference: &Reference,
+        text: &mut Vec<u8>,
+        cache: &mut LineCache,
+    ) -> Option<()> {
+        let is_branch = field.len() == bytes.len();
+        let kind = match (bytes, field) {
+            (&[_, _, low, high], _) if is_branch => Some((true, [0, 0, low, high])),
+            (&[a, b, c, d, _, _, _, _], [0, 0, 0, 0]) => Some((false, [a, b, c, d])),
+            _ => None,
+        };
+        let mut spell = |instruction: &Instruction| match is_branch {
+            true => self.plan.branch_target(reference, bytes, text),
+            false => self.plan.literal(reference, instruction, field, text),
+        };
+        if let Some((instruction, start)) = kind.and_then(|kind| cache.line_starts.get(&kind)) {
+            return spell(instruction).then(|| put!(self.out, start[..], text[..], "\n"));
         }
-        let printed = whole(&decode(target, bytes), bytes.len()).is_some_and(|instruction| {
-            instruction.branch_offset().is_some()
-                && self.exact(target, instruction, Names { branch: Some(label), ..Names::default() }, cache)
-        });
-        let start = self.out[line..].strip_suffix(b"\n").and_then(|line| line.strip_suffix(label));
-        cache.branches.extend(kind.zip(start.filter(|start| start.ends_with(b" ")).map(Box::from)));
-        printed
+        let has_field = |instruction: &&Instruction| match is_branch {
+            true => instruction.branch_offset().is_some(),
+            false => instruction.operands().any(|operand| matches!(operand, Operand::Literal(_))),
+        };
+        let instruction = *whole(&decode(target, bytes), bytes.len()).filter(has_field).filter(|found| spell(found))?;
+        let (line, name) = (self.out.len(), Some(&text[..]));
+        let names = Names { branch: name.filter(|_| is_branch), literal: name.filter(|_| !is_branch), vgpr_msb: 0 };
+        self.exact(target, &instruction, names, cache).then_some(())?;
+        let start = self.out[line..].strip_suffix(b"\n").and_then(|line| line.strip_suffix(&text[..]));
+        let start = start.filter(|start| start.ends_with(b" ") && memchr::memmem::find(start, text).is_none());
+        cache.line_starts.extend(kind.zip(start.map(|start| (instruction, start.into()))));
+        Some(())
     }
 
     /// An instruction that is cut short, or whose references no operand can hold.

@@ -32,14 +32,14 @@ impl Tables {
     #[inline(never)]
     pub(super) fn learn(&mut self, instruction: &Instruction, is_exact: bool) {
         let Some(code) = instruction.bits().0.first_chunk().map(Code) else { return };
-        if is_exact && !is_preferred(instruction) {
-            return;
-        }
         let (mut text, mut spans) = (std::mem::take(&mut self.scratch), Spans::new());
         text.clear();
         text.push(b'\t');
         print_with_spans(instruction, &mut text, &mut spans);
-        self.learn_example(&Example { instruction, code, text: &text, spans: &spans }, is_exact);
+        self.recent.keep(instruction, &text);
+        if !is_exact || is_preferred(instruction) {
+            self.learn_example(&Example { instruction, code, text: &text, spans: &spans }, is_exact);
+        }
         self.scratch = text;
     }
 

@@ -229,6 +229,11 @@ impl Stencils {
         at
     }
 
+    /// Has [`Self::print_run`] give this text, which starts with a tab, for the same bytes for a while.
+    pub fn keep(&mut self, instruction: &Instruction, text: &[u8]) {
+        self.tables.iter_mut().for_each(|tables| tables.recent.keep(instruction, text));
+    }
+
     /// Learns from an instruction that [`Self::print_run`] has stopped at, and whose text is what [`crate::print`]
     /// gives without names.
     #[inline]

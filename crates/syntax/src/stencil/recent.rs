@@ -1,7 +1,7 @@
-//! Whole lines that stencils have given lately. More than half of all instructions repeat one of those exactly.
+//! Whole lines that have been printed lately. More than half of all instructions repeat one of those exactly.
 
 use super::LineBuffer;
-use gfxasm_isa::Format;
+use gfxasm_isa::{Format, Instruction};
 use std::hint::select_unpredictable;
 
 const LONGEST_TEXT: usize = 55;
@@ -67,6 +67,14 @@ impl Recent {
         let known = self.lines.get(key.place).filter(|known| known.words == key.words)?;
         line[..=LONGEST_TEXT].copy_from_slice(&known.text);
         Some(known.text[LONGEST_TEXT])
+    }
+
+    pub fn keep(&mut self, instruction: &Instruction, text: &[u8]) {
+        let (key, mut line) = (self.key(instruction.bits().low() as u64), [0; _]);
+        if key.length == instruction.bytes().len() && text.len() <= LONGEST_TEXT {
+            line[..text.len()].copy_from_slice(text);
+            self.set(key, &line, text.len() as u8);
+        }
     }
 
     #[inline(always)]
