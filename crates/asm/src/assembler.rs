@@ -88,7 +88,7 @@ impl<'a> Assembler<'a> {
             assumed,
             main_text,
             memo: None,
-            repeats: Repeats::new(main_text.len()),
+            repeats: Repeats::default(),
             target: assumed.target.unwrap_or_else(placeholder),
             out: Assembly { target: assumed.target, ..Assembly::default() },
             map: SourceMap { files: vec![SourceFile::new(name.into(), Arc::default())], ..SourceMap::default() },

@@ -69,6 +69,9 @@ impl Assembler<'_> {
         let mut memo = self.memo.take().unwrap_or_else(|| Box::new(Memo::new(self.target, *patience)));
         memo.expect(self.bytes_read / USUAL_LINE);
         let outcome = memo.parse(&mut cursor, padded, self);
+        if memo.is_ready() {
+            self.repeats.expect(self.bytes_read);
+        }
         self.memo = Some(memo);
         // By reference: copying what was just written piece by piece would stall the processor.
         match &outcome {

@@ -4,6 +4,7 @@ use gfxasm_syntax::{append_first, mix};
 
 const LONGEST_LINE: usize = 48;
 const LONGEST_CODE: usize = 12;
+const FEWEST_ENTRIES: usize = 1 << 8;
 const MOST_ENTRIES: usize = 1 << 13;
 /// A source has room for one entry in this many bytes.
 const BYTES_FOR_AN_ENTRY: usize = 1 << 10;
@@ -46,10 +47,13 @@ pub struct Repeats {
 }
 
 impl Repeats {
-    /// For a source of this many bytes.
-    pub fn new(length: usize) -> Self {
-        let count = (length / BYTES_FOR_AN_ENTRY).next_power_of_two().min(MOST_ENTRIES);
-        Self { entries: vec![Entry::default(); count], ..Self::default() }
+    /// Starts again with more room, if a source of this many bytes is worth that.
+    #[inline]
+    pub fn expect(&mut self, length: usize) {
+        let count = (length / BYTES_FOR_AN_ENTRY).next_power_of_two().clamp(FEWEST_ENTRIES, MOST_ENTRIES);
+        if count > self.entries.len() {
+            self.entries = vec![Entry::default(); count];
+        }
     }
 
     pub fn forget(&mut self) {

@@ -17,10 +17,12 @@ pub(crate) struct LineCache {
     pub exact: ExactPrinter,
     /// Room for an operand that is an expression.
     pub expression: Vec<u8>,
-    /// For a branch without its offset, or the word before a literal that a relocation fills: the instruction, and its
-    /// line up to the expression. The flag tells a branch.
-    pub line_starts: FxHashMap<(bool, [u8; 4]), (Instruction, Box<[u8]>)>,
+    /// By whether it is a branch, and by its word without the offset or the word before a literal that is relocated.
+    pub line_starts: FxHashMap<(bool, [u8; 4]), LineStart>,
 }
+
+/// An instruction, and its line up to the expression that ends it.
+pub(crate) struct LineStart(pub Instruction, pub Box<[u8]>);
 
 /// One cache for each of the contexts met most lately. A library alternates between its targets.
 #[derive(Default)]

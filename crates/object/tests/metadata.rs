@@ -49,6 +49,69 @@ fn mistakes_have_a_place() {
     }
 }
 
+/// A comment at the end gives the reader room to remember lines.
+fn long_document(lines: &str) -> Result<Vec<u8>, Vec<String>> {
+    let note = compile(format!("{lines}\n...\n#{:40000}\n", "").as_bytes(), Dialect::Verbatim);
+    note.map_err(|errors| errors.into_iter().map(|error| error.message).collect())
+}
+
+#[test]
+fn a_repeated_line_means_what_a_new_one_would() {
+    const LINES: &[&str] = &[
+        "a: 1",
+        "b: x",
+        "b:",
+        "c: [1,",
+        "2]",
+        "- x",
+        "-",
+        "- a: 1",
+        "- { a: 1 }",
+        "- - y",
+        "more",
+        "'q",
+        "r'",
+        "# c",
+        "",
+    ];
+    let (mut state, mut accepted) = (9u64, 0);
+    let mut below = |count: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % count
+    };
+    for _ in 0..10_000 {
+        let (mut lines, pool) = (Vec::new(), [(); 3].map(|()| LINES[below(LINES.len())]));
+        for key in 0..3 {
+            lines.push(format!("k{key}:"));
+            lines.extend((0..=below(2)).map(|_| format!("{:1$}{2}", "", [2, 2, 2, 4][below(4)], pool[below(3)])));
+        }
+        let distinct = Vec::from_iter(lines.iter().enumerate().map(|(blanks, line)| format!("{line}{:blanks$}", "")));
+        let note = long_document(&lines.join("\n"));
+        assert_eq!(note, long_document(&distinct.join("\n")), "{lines:#?}");
+        accepted += usize::from(note.is_ok());
+    }
+    assert!(accepted > 1000, "{accepted}");
+    assert_eq!(long_document("a:\n  b: |+\nc:\n  b: |+\n   # d\n"), long_document("a: {b: ''}\nc: {b: \"# d\\n\\n\"}"));
+}
+
+#[test]
+fn each_repeat_of_a_line_that_breaks_the_schema_is_reported() {
+    let yaml = format!("amdhsa.version: [1, 2]\namdhsa.kernels: []\namdhsa.printf:\n{}", "- [1]\n".repeat(500));
+    assert_eq!(compile(yaml.as_bytes(), Dialect::Hsa).unwrap_err().len(), 500);
+}
+
+#[test]
+fn a_repeated_list_is_listed_at_its_own_depth() {
+    let note = compile(b"a: [x, y]\nb: [x, y]\nc: {d: [x, y]}\ne: [[x, y], [x, y, z]]", Dialect::Verbatim).unwrap();
+    let mut block = Vec::new();
+    assert!(write_block(&note, &mut block));
+    let lists = "a:\n  - x\n  - y\nb:\n  - x\n  - y\nc:\n  d:\n    - x\n    - y\ne:\n  - - x\n    - y\n  - - x\n    - y\n    - z";
+    assert_eq!(
+        String::from_utf8(block).unwrap(),
+        format!(".gfxasm_metadata\n---\n{lists}\n...\n.end_amdgpu_metadata\n")
+    );
+}
+
 fn random_node(below: &mut impl FnMut(usize) -> usize, depth: usize) -> Node<'static> {
     const PIECES: &[&str] = &[
         "a",

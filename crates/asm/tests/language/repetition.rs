@@ -1,6 +1,6 @@
 //! A line that is like earlier ones is not parsed again. It must still see all that has changed since.
 
-use crate::{bytes, messages_with, options, words};
+use crate::{bytes, messages_with, object, options, section, words};
 
 /// Enough lines, of enough kinds, that the assembler has learnt from them.
 fn warmed(lines: &str) -> String {
@@ -86,4 +86,18 @@ fn a_symbol_in_a_repeat_may_become_an_address() {
     let source =
         "start: | n = 1 | .macro show | .long n + 2 | .endm | .rept 200 | show | .endr | n = end - start | show | end:";
     assert_eq!(words(source)[199..], [3, 201 * 4 + 2]);
+}
+
+#[test]
+fn a_known_line_gets_its_row_and_needs_room_in_the_file() {
+    let (line, padding) = ("s_sleep 1", format!("; {:100}", ""));
+    let rows = |before: &str| {
+        let source =
+            format!(".file 1 \"a.c\" | {before} | .section .code,\"ax\" | .loc 1 7 | {line} | .loc 1 9 | {line}");
+        section(&object(&format!("{source} | {padding}")), ".debug_line").data.clone()
+    };
+    assert_eq!(rows(&warmed(line)), rows(line));
+    assert!(
+        messages_with(&format!("{} | .bss | {line} | {padding}", warmed(line)), &options("gfx900")).contains("zeros")
+    );
 }

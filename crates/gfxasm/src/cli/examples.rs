@@ -53,8 +53,7 @@ mod tests {
     #[test]
     fn every_command_has_examples_that_it_takes() {
         let all = Arguments::whole_command();
-        let has_own_help = |command: &&clap::Command| !command.is_disable_help_flag_set();
-        for command in all.get_subcommands().filter(has_own_help).chain([&all]) {
+        for command in all.get_subcommands().filter(|command| !command.is_disable_help_flag_set()).chain([&all]) {
             let examples = command.get_after_help().unwrap_or_else(|| panic!("{command} has none")).to_string();
             for line in examples.lines().skip(1) {
                 let words = line.trim().split("  ").next().unwrap().split(' ').take_while(|&word| word != ">");

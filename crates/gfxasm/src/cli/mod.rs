@@ -32,9 +32,10 @@ impl Arguments {
     /// With the flags and descriptions of every subcommand. Parsing makes only those of the one that it meets, which
     /// saves a tenth of a short run.
     fn whole_command() -> clap::Command {
-        let mut command = Self::command();
-        command.build();
-        command
+        Self::command().mut_subcommands(|mut each| {
+            each.build();
+            each
+        })
     }
 }
 

@@ -129,6 +129,12 @@ fn the_server_agrees_with_the_vectors() {
 }
 
 #[test]
+fn help_describes_each_command() {
+    let help = String::from_utf8(run(&["--help"], &[], b"")).unwrap();
+    assert!(help.contains("Assemble sources") && help.contains("Serve an editor"), "{help}");
+}
+
+#[test]
 fn completions_know_the_commands_and_the_processors() {
     for shell in ["bash", "zsh", "fish"] {
         let script = String::from_utf8(run(&["completions", shell], &[], b"")).unwrap();

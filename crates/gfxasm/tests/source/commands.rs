@@ -101,6 +101,18 @@ fn mc_lists_in_both_directions() {
     assert!(listing.starts_with(&format!("{line}in.txt:2:2: warning: ")), "{listing}");
 }
 
+#[test]
+fn mc_lists_a_long_input_as_it_lists_its_lines() {
+    let (folder, command) = (Folder::new(), "mc -arch=amdgcn -mcpu gfx900 -disassemble -show-encoding");
+    let lines = "0x01,0x05,0x00,0x02\n0xff 2 0 0x7e 0x78,0x56,0x34,0x12\n0x00,0x00,0x81,0xbf\n";
+    folder.write("short.txt", lines);
+    folder.write("long.txt", &format!("{} 0xff,0xff,0xff,0xff\n{lines}", lines.repeat(50_000)));
+    let short = folder.succeed(GFXASM, &format!("{command} short.txt"));
+    let long = folder.run(GFXASM, &format!("{command} long.txt"));
+    assert!(long.stdout == short.repeat(50_001).as_bytes());
+    assert!(long.stderr.starts_with(b"long.txt:150001:2: warning: "));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_with_a_tool_name_stands_in_for_it() {

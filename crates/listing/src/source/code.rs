@@ -1,7 +1,7 @@
 //! Instructions.
 
 use super::{Printer, symbol::Marks};
-use crate::cache::{Context, LineCache, LineCaches};
+use crate::cache::{Context, LineCache, LineCaches, LineStart};
 use crate::plan::{Reference, Span};
 use crate::text::put;
 use gfxasm_container::Location;
@@ -155,7 +155,7 @@ impl Printer<'_> {
             true => self.plan.branch_target(reference, bytes, text),
             false => self.plan.literal(reference, instruction, field, text),
         };
-        if let Some((instruction, start)) = kind.and_then(|kind| cache.line_starts.get(&kind)) {
+        if let Some(LineStart(instruction, start)) = kind.and_then(|kind| cache.line_starts.get(&kind)) {
             return spell(instruction).then(|| put!(self.out, start[..], text[..], "\n"));
         }
         let has_field = |instruction: &&Instruction| match is_branch {
@@ -168,7 +168,7 @@ impl Printer<'_> {
         self.exact(target, &instruction, names, cache).then_some(())?;
         let start = self.out[line..].strip_suffix(b"\n").and_then(|line| line.strip_suffix(&text[..]));
         let start = start.filter(|start| start.ends_with(b" ") && memchr::memmem::find(start, text).is_none());
-        cache.line_starts.extend(kind.zip(start.map(|start| (instruction, start.into()))));
+        cache.line_starts.extend(kind.zip(start.map(|start| LineStart(instruction, start.into()))));
         Some(())
     }
 

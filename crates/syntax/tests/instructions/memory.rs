@@ -107,7 +107,7 @@ fn a_stencil_gives_what_printing_gives() {
             let mut choose = |count: usize| if random.bool() { 0 } else { random.usize(..count) };
             let Some(example) = form.sample(&target, &mut choose) else { continue };
             let codes: Vec<Vec<u8>> = (0..16).map(|_| varied(&example, &mut random)).collect();
-            for code in codes.iter().flat_map(|code| [code, code]).chain(&codes) {
+            for code in codes.iter().flat_map(|code| [code, code, code]).chain(&codes) {
                 let is_plain = |instruction: &Instruction| {
                     let mut exact = Vec::new();
                     print_exact(&target, instruction, Names::default(), &mut exact)
