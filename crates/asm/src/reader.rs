@@ -1,7 +1,7 @@
 //! Statements, without their comments, from a file's text or from a stored body.
 
 use crate::macros::Replay;
-use gfxasm_object::prefetch;
+use gfxasm_object::read_ahead;
 use gfxasm_syntax::{Cursor, PADDING};
 use std::ops::Range;
 use wide::u8x16;
@@ -105,9 +105,6 @@ pub fn find_any<const BLOCK: usize, const N: usize>(text: &[u8], wanted: [u8; N]
     BLOCK * blocks.len() + tail.iter().position(is_wanted).unwrap_or(tail.len())
 }
 
-/// The processor stops reading ahead at the end of each page.
-const PREFETCH_DISTANCE: usize = 1536;
-
 fn line_length(text: &[u8]) -> usize {
     find_any::<64, 1>(text, [b'\n'])
 }
@@ -127,7 +124,7 @@ impl<'a> Scanner<'a> {
         }
         self.line += 1;
         let (line, padded) = (self.line, self.rest);
-        prefetch(self.rest.get(PREFETCH_DISTANCE));
+        read_ahead(self.rest, 1);
         let stop = find_any::<64, 5>(self.rest, [b'\n', b';', b'/', b'"', b'\'']);
         let text = match self.rest[stop..] {
             [b'\n', ..] | [] => self.take_line(stop),

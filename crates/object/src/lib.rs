@@ -18,7 +18,7 @@ pub use model::{Group, Home, Object, Pin, Section, Symbol};
 /// The numbers of the ELF format, such as `SHF_ALLOC`.
 pub use object::elf as constants;
 #[doc(hidden)]
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, read_ahead};
 pub use word::is_word;
 
 /// The candidate that a misspelt name most likely meant.

@@ -101,11 +101,11 @@ fn each_repeat_of_a_line_that_breaks_the_schema_is_reported() {
 }
 
 #[test]
-fn a_repeated_list_is_listed_at_its_own_depth() {
-    let note = compile(b"a: [x, y]\nb: [x, y]\nc: {d: [x, y]}\ne: [[x, y], [x, y, z]]", Dialect::Verbatim).unwrap();
+fn a_repeated_entry_is_listed_at_its_own_depth() {
+    let note = compile(b"a: {a: [x]}\nb: [{a: [x]}, {a: [x]}, {a: [x, y]}]", Dialect::Verbatim).unwrap();
     let mut block = Vec::new();
     assert!(write_block(&note, &mut block));
-    let lists = "a:\n  - x\n  - y\nb:\n  - x\n  - y\nc:\n  d:\n    - x\n    - y\ne:\n  - - x\n    - y\n  - - x\n    - y\n    - z";
+    let lists = "a:\n  a:\n    - x\nb:\n  - a:\n      - x\n  - a:\n      - x\n  - a:\n      - x\n      - y";
     assert_eq!(
         String::from_utf8(block).unwrap(),
         format!(".gfxasm_metadata\n---\n{lists}\n...\n.end_amdgpu_metadata\n")

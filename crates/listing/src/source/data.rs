@@ -65,6 +65,7 @@ impl Printer<'_> {
         while !bytes.is_empty() {
             let line = self.out.len();
             let size = if is_opaque && bytes.len() >= 32 {
+                gfxasm_object::read_ahead(bytes, ENCODED_IN_LINE);
                 self.encoded(&bytes[..bytes.len().min(ENCODED_IN_LINE)])
             } else {
                 self.readable(bytes, at.offset, shortest_string)

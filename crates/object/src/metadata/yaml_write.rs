@@ -13,7 +13,7 @@ const VERBATIM: &[u8; STANDARD.len()] = b".gfxasm_metadata";
 pub fn write_block(msgpack: &[u8], out: &mut Vec<u8>) -> bool {
     let start = out.len();
     out.extend(STANDARD.iter().chain(b"\n---"));
-    let mut writer = Writer { reader: Reader::new(msgpack), out, is_standard: true, last_list: None };
+    let mut writer = Writer { reader: Reader::new(msgpack), out, is_standard: true, earlier: Vec::new() };
     let is_map = matches!(Reader::new(msgpack).head(), Ok(Head::Map(_)));
     let is_whole = is_map && writer.value(Slot::DOCUMENT, 0, false).is_some();
     let Writer { reader, is_standard, .. } = writer;
@@ -33,30 +33,30 @@ struct Writer<'a, 'o> {
     out: &'o mut Vec<u8>,
     /// So far keys are sorted and the schema is followed.
     is_standard: bool,
-    /// Kernels that come from one template often have the same arguments.
-    last_list: Option<List<'a>>,
+    /// By depth and place in their map, the last entries written. One kernel's are mostly those of the one before.
+    earlier: Vec<Vec<Written<'a>>>,
 }
 
-/// A list that has been written.
-struct List<'a> {
-    /// Its slot, its depth, and whether it follows a dash.
-    place: (Slot, usize, bool),
+/// An entry of a map.
+struct Written<'a> {
+    /// That of the map.
+    slot: Slot,
     bytes: &'a [u8],
     text: Range<usize>,
+    is_required: bool,
 }
 
 impl<'a> Writer<'a, '_> {
     /// Writes what follows `key:` or, if `after_dash`, `-`.
     #[inline(always)]
     fn value(&mut self, slot: Slot, depth: usize, after_dash: bool) -> Option<()> {
-        let start = self.reader.at;
         match self.reader.head().ok().filter(|_| depth <= MAX_DEPTH)? {
             Head::Scalar(node) => {
                 self.is_standard &= slot.accepts(&Shape::Scalar(&node));
                 self.out.push(b' ');
                 write_scalar(&node, self.out)
             }
-            Head::List(count) => self.list(start, count, (slot, depth, after_dash)),
+            Head::List(count) => self.list(count, slot, depth, after_dash),
             Head::Map(count) => self.map(count, slot, depth, after_dash),
         }
     }
@@ -73,15 +73,30 @@ impl<'a> Writer<'a, '_> {
 
     fn map(&mut self, count: usize, slot: Slot, depth: usize, after_dash: bool) -> Option<()> {
         let (mut previous, mut required) = (None::<ManuallyDrop<Node<'a>>>, 0);
+        self.earlier.resize_with(self.earlier.len().max(depth + 1), Vec::new);
         for index in 0..count {
+            let start = self.reader.at;
             let Ok(Head::Scalar(key)) = self.reader.head() else { return None };
-            let (field, is_required) = slot.field(&key, 0);
-            required += usize::from(is_required);
             self.is_standard &= previous.is_none_or(|previous| previous.key_order(&key).is_lt());
             self.start_member(depth, after_dash && index == 0);
-            write_scalar(&key, self.out)?;
-            self.out.push(b':');
-            self.value(field, depth + 1, false)?;
+            let is_same =
+                |entry: &&Written<'_>| entry.slot.is_like(slot) && self.reader.bytes[start..].starts_with(entry.bytes);
+            if let Some(entry) = self.earlier[depth].get(index).filter(is_same) {
+                self.out.extend_from_within(entry.text.clone());
+                self.reader.at = start + entry.bytes.len();
+                required += usize::from(entry.is_required);
+            } else {
+                let (text, (field, is_required)) = (self.out.len(), slot.field(&key, 0));
+                write_scalar(&key, self.out)?;
+                self.out.push(b':');
+                self.value(field, depth + 1, false)?;
+                required += usize::from(is_required);
+                let (bytes, text) = (&self.reader.bytes[start..self.reader.at], text..self.out.len());
+                match (Written { slot, bytes, text, is_required }, &mut self.earlier[depth]) {
+                    (entry, entries) if index < entries.len() => entries[index] = entry,
+                    (entry, entries) => entries.push(entry),
+                }
+            }
             previous = Some(key);
         }
         if count == 0 {
@@ -91,23 +106,8 @@ impl<'a> Writer<'a, '_> {
         Some(())
     }
 
-    /// Its head, which has been read, is at `start`.
-    fn list(
-        &mut self,
-        start: usize,
-        count: usize,
-        place @ (slot, depth, after_dash): (Slot, usize, bool),
-    ) -> Option<()> {
+    fn list(&mut self, count: usize, slot: Slot, depth: usize, after_dash: bool) -> Option<()> {
         self.is_standard &= slot.accepts(&Shape::List(count));
-        if let Some(List { place: (own, own_depth, own_dash), bytes, text }) = &self.last_list
-            && own.is_like(slot)
-            && (*own_depth, *own_dash) == (depth, after_dash)
-            && self.reader.bytes[start..].starts_with(bytes)
-        {
-            self.out.extend_from_within(text.clone());
-            self.reader.at = start + bytes.len();
-            return Some(());
-        }
         let (first, mut ahead) = (self.out.len(), self.reader);
         if (0..count).all(|_| matches!(ahead.head(), Ok(Head::Scalar(node)) if node.as_u64().is_some())) {
             for index in 0..count {
@@ -123,8 +123,6 @@ impl<'a> Writer<'a, '_> {
             self.out.push(b'-');
             self.value(slot.item(), depth + 1, true)?;
         }
-        let bytes = &self.reader.bytes[start..self.reader.at];
-        self.last_list = Some(List { place, bytes, text: first..self.out.len() });
         Some(())
     }
 }
