@@ -76,7 +76,7 @@ pub struct Output {
     pending: Option<(TempPath, PathBuf)>,
 }
 
-fn sink(file: File) -> Box<dyn Write + Send> {
+fn reserving(file: File) -> Box<dyn Write + Send> {
     #[cfg(target_os = "linux")]
     let file = super::reserving::Reserving::from(file);
     Box::new(file)
@@ -85,7 +85,7 @@ fn sink(file: File) -> Box<dyn Write + Send> {
 /// Rust's own handle cuts each write at its last line end.
 fn standard_output() -> io::Result<Box<dyn Write + Send>> {
     #[cfg(unix)]
-    return Ok(sink(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?.into()));
+    return Ok(reserving(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?.into()));
     #[cfg(not(unix))]
     return Ok(Box::new(io::stdout()));
 }
@@ -110,11 +110,13 @@ impl Output {
         let folder = path.parent().unwrap_or(Path::new(""));
         let create = |path: &Path| File::options().write(true).create_new(true).open(path);
         let file = tempfile::Builder::new().prefix(".gfxasm").make_in(folder, create)?;
-        if let Some(metadata) = existing {
+        if let Some(metadata) = &existing {
             file.as_file().set_permissions(metadata.permissions())?;
         }
         let (file, temporary) = file.into_parts();
-        Ok(Self { blocks: Blocks::new(sink(file)), pending: Some((temporary, path)) })
+        // ext4 keeps a crash from losing both the old file and the new, but not if room was reserved.
+        let file = if existing.is_some() { Box::new(file) } else { reserving(file) };
+        Ok(Self { blocks: Blocks::new(file), pending: Some((temporary, path)) })
     }
 
     /// Puts the output in place.
