@@ -126,15 +126,22 @@ impl<'a> Scanner<'a> {
         let (line, padded) = (self.line, self.rest);
         read_ahead(self.rest, 1);
         let stop = find_any::<64, 5>(self.rest, [b'\n', b';', b'/', b'"', b'\'']);
+        let mut start = Start::default();
         let text = match self.rest[stop..] {
             [b'\n', ..] | [] => self.take_line(stop),
-            [b';', ..] | [b'/', b'/', ..] => &self.take_line(stop + line_length(&self.rest[stop..]))[..stop],
+            [b';', ..] | [b'/', b'/', ..] => {
+                let text = &self.take_line(stop + line_length(&self.rest[stop..]))[..stop];
+                // A comment that has a line to itself may stand far to the right.
+                start.indent =
+                    8 * text.as_chunks().0.iter().take(16).take_while(|&&block| block == [b' '; 8]).count() as u32;
+                text
+            }
             _ => match self.line_that_needs_reading(scratch) {
                 Some(length) => &padded[..length],
                 None => return Some(Statement::built(scratch, line)),
             },
         };
-        Some(Statement { text, padded, start: Start::default(), line })
+        Some(Statement { text, padded, start, line })
     }
 
     #[inline]

@@ -9,7 +9,7 @@ const MOST_ENTRIES: usize = 1 << 13;
 /// A source has room for one entry in this many bytes.
 const BYTES_FOR_AN_ENTRY: usize = 1 << 10;
 /// A hit saves what this many misses cost.
-const HIT: u32 = 3;
+const HIT: u32 = 8;
 /// When misses have cost this much more than hits have saved, the next lines are not looked for.
 const MOST_DEBT: u32 = 1 << 12;
 const PAUSE: u32 = 16 * MOST_DEBT;
@@ -32,12 +32,15 @@ pub struct Key {
     text: [u64; LONGEST_LINE / 8],
     length: u8,
     place: usize,
+    tag: u8,
 }
 
 /// A new line replaces the one that it collides with.
 #[derive(Default)]
 pub struct Repeats {
     entries: Vec<Entry>,
+    /// More of each entry's hash. Whether a line is there cannot be predicted, and these are near enough to tell soon.
+    tags: Vec<u8>,
     /// Entries of earlier ones are void.
     era: u16,
     /// This era has entries.
@@ -52,7 +55,7 @@ impl Repeats {
     pub fn expect(&mut self, length: usize) {
         let count = (length / BYTES_FOR_AN_ENTRY).next_power_of_two().clamp(FEWEST_ENTRIES, MOST_ENTRIES);
         if count > self.entries.len() {
-            self.entries = vec![Entry::default(); count];
+            (self.entries, self.tags) = (vec![Entry::default(); count], vec![0; count]);
         }
     }
 
@@ -76,22 +79,20 @@ impl Repeats {
         let word = |bytes: &[u8], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
         let text @ [a, b, c, d, e, f] = std::array::from_fn(|index| word(bytes, index) & word(ones, index));
         let hash = mix(a ^ c.rotate_left(21) ^ e.rotate_left(42), b ^ d.rotate_left(21) ^ f.rotate_left(42));
-        Some(Key { text, length: length as u8, place: hash as usize & self.entries.len().wrapping_sub(1) })
+        let place = hash as usize & self.entries.len().wrapping_sub(1);
+        Some(Key { text, length: length as u8, place, tag: (hash >> 56) as u8 })
     }
 
     /// Appends a line's bytes, if it has them.
     #[inline(always)]
     pub fn append(&mut self, key: &Key, out: &mut Vec<u8>) -> Option<()> {
+        self.tags.get(key.place).filter(|&&tag| tag == key.tag)?;
         let entry = self.entries.get(key.place)?;
         let others = u64::from(entry.text_length ^ key.length) | u64::from(entry.era ^ self.era);
         let differences = entry.text.iter().zip(key.text).fold(others, |all, (own, word)| all | own ^ word);
-        if differences == 0 {
-            append_first(out, &entry.code, entry.code_length.into());
-            self.debt = self.debt.saturating_sub(HIT);
-            return Some(());
-        }
-        (self.debt, self.pause) = if self.debt < MOST_DEBT { (self.debt + 1, 0) } else { (0, PAUSE) };
-        None
+        (differences == 0).then(|| append_first(out, &entry.code, entry.code_length.into()))?;
+        self.debt = self.debt.saturating_sub(HIT);
+        Some(())
     }
 
     /// `code` starts with the line's `length` bytes.
@@ -101,7 +102,8 @@ impl Repeats {
             (self.entries.get_mut(key.place), code.first_chunk(), length)
         {
             *entry = Entry { text: key.text, code, code_length: length as u8, text_length: key.length, era: self.era };
-            self.is_used = true;
+            (self.tags[key.place], self.is_used) = (key.tag, true);
+            (self.debt, self.pause) = if self.debt < MOST_DEBT { (self.debt + 1, 0) } else { (0, PAUSE) };
         }
     }
 }
