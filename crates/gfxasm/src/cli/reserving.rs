@@ -42,3 +42,17 @@ impl Write for Reserving {
         self.file.flush()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_holds_what_was_written_and_no_more() {
+        let (file, long) = (tempfile::NamedTempFile::new().unwrap(), vec![7; 2 * LONG_WRITE + 5]);
+        std::fs::write(&file, b"first").unwrap();
+        let mut out = Reserving::from(File::options().append(true).open(&file).unwrap());
+        [&long[..], b"short", &long].iter().for_each(|bytes| out.write_all(bytes).unwrap());
+        assert!(std::fs::read(&file).unwrap() == [b"first", &long[..], b"short", &long].concat());
+    }
+}

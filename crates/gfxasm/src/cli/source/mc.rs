@@ -1,7 +1,6 @@
 //! The stand-in for llvm-mc.
 
 use super::flags::{Argument, Flags};
-use super::hex_tokens::Tokens;
 use super::job::{Job, refuse_to_overwrite};
 use super::{SourceOptions, definition, hex, prefix_map, triple, version};
 use crate::assemble::{Assembler, Options, Os, Output};
@@ -114,7 +113,7 @@ impl Request {
         let (text, name) = (files::read(&input)?, files::name(&input));
         let (mut output, reporter) = (files::Output::create(&output)?, &mut Reporter::new(Style::Plain));
         if self.disassemble {
-            let messages = hex::Messages::new(name.into(), Tokens::new(&text, self.bare_hex), reporter);
+            let messages = hex::Messages::new(name.into(), hex::Tokens::new(&text, self.bare_hex), reporter);
             hex::Disassembler::run(self.target.as_llvm()?, self.show_encoding, messages, &mut output)?;
             return output.finish();
         }

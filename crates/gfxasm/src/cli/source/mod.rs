@@ -4,7 +4,6 @@ pub mod assemble;
 pub mod cc;
 mod flags;
 mod hex;
-mod hex_tokens;
 mod job;
 pub mod mc;
 

@@ -1,12 +1,17 @@
 //! `mc -disassemble`: lists of byte values to instructions.
 
-use super::hex_tokens::{Token, Tokens};
+mod messages;
+mod tokens;
+
+pub use {messages::Messages, tokens::Tokens};
+
 use crate::Target;
-use crate::cli::{Failure, Outcome, report::Reporter};
-use gfxasm_asm::{Diagnostic, Place, Severity, listing};
+use crate::cli::{Failure, Outcome};
+use gfxasm_asm::{Severity, listing};
 use gfxasm_isa::{MAX_LENGTH, decode};
 use gfxasm_syntax::{Patience, Stencils};
-use std::{io::Write, sync::Arc};
+use std::io::Write;
+use tokens::Token;
 
 const FLUSH_AT: usize = 1 << 16;
 const LONG_RUN: usize = 1 << 12;
@@ -78,9 +83,14 @@ impl<'a> Disassembler<'a> {
         // Stencils read past an instruction's end.
         self.bytes.extend_from_slice(&[0; MAX_LENGTH]);
         while at < last_start {
+            if self.out.len() >= FLUSH_AT {
+                self.sink.write_all(&self.out)?;
+                self.out.clear();
+            }
             let range = (at, last_start.min(at + LONG_RUN));
             at = listing::write_known(&mut self.stencils, &self.bytes, range, self.show_encoding, &mut self.out);
             if at == last_start {
+                break;
             } else if let Ok(instruction) = &decode(&self.target, &self.bytes[at..length])
                 && !instruction.sets_reserved_bits()
             {
@@ -92,58 +102,9 @@ impl<'a> Disassembler<'a> {
                 self.messages.has_failed |= in_group;
                 at = if in_group { length } else { at + 4 };
             }
-            if self.out.len() >= FLUSH_AT {
-                self.sink.write_all(&self.out)?;
-                self.out.clear();
-            }
         }
         self.bytes.truncate(length);
         self.listed += self.bytes.drain(..at.min(length)).len();
         Ok(())
-    }
-}
-
-/// Finds the places of messages, which come in the order of the text.
-pub struct Messages<'a> {
-    name: Arc<str>,
-    reporter: &'a mut Reporter,
-    /// What follows the first `bytes` byte values.
-    tokens: Tokens<'a>,
-    bytes: usize,
-    /// How far lines have been counted.
-    position: usize,
-    line_start: usize,
-    lines: u32,
-    has_failed: bool,
-}
-
-impl<'a> Messages<'a> {
-    pub fn new(name: Arc<str>, tokens: Tokens<'a>, reporter: &'a mut Reporter) -> Self {
-        Self { name, reporter, tokens, bytes: 0, position: 0, line_start: 0, lines: 0, has_failed: false }
-    }
-
-    /// For the instruction that starts with the byte value of this number.
-    #[cold]
-    fn report_invalid(&mut self, number: usize) {
-        let mut values = self.tokens.by_ref().filter(|(token, _)| matches!(token, Token::Byte(_)));
-        let position = values.nth(number - self.bytes).map_or(self.position, |(_, position)| position);
-        self.bytes = number + 1;
-        self.report(Severity::Warning, "invalid instruction encoding", position);
-    }
-
-    #[cold]
-    fn report(&mut self, severity: Severity, message: &str, position: usize) {
-        let text = self.tokens.text;
-        for end in memchr::memchr_iter(b'\n', &text[self.position..position]) {
-            self.lines += 1;
-            self.line_start = self.position + end + 1;
-        }
-        self.position = position;
-        self.has_failed |= severity == Severity::Error;
-        let column = position - self.line_start;
-        let length = text[position..].iter().take(200).take_while(|&&byte| byte != b'\n').count();
-        let line = &text[self.line_start..position + length];
-        let place = Place::new(self.name.clone(), self.lines + 1, line, column..column + 1);
-        self.reporter.emit(&Diagnostic { place: Some(place), ..Diagnostic::new(severity, message) });
     }
 }
