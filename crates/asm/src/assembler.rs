@@ -7,7 +7,7 @@ use crate::fixups::Fixup;
 use crate::macros::Macros;
 use crate::passes::{Assumptions, Guess};
 use crate::reader::{Reader, Scanner, Start, Statement};
-use crate::repeats::Repeats;
+use crate::repeats::{LONG, Repeats, SHORT};
 use crate::sections::Sections;
 use crate::symbols::{State, SymbolId, Symbols};
 use crate::{Assembly, Call, CallKind, Definition, DefinitionKind, Options, Position, Product};
@@ -48,7 +48,7 @@ pub struct Assembler<'a> {
     /// Taken out while an instruction is read, because the assembler is then its scope.
     pub memo: Option<Box<Memo>>,
     /// Only lines that change no count of registers are kept.
-    pub repeats: Repeats,
+    pub repeats: (Repeats<SHORT>, Repeats<LONG>),
 
     pub position: Position,
     pub depth: usize,
@@ -88,7 +88,7 @@ impl<'a> Assembler<'a> {
             assumed,
             main_text,
             memo: None,
-            repeats: Repeats::default(),
+            repeats: Default::default(),
             target: assumed.target.unwrap_or_else(placeholder),
             out: Assembly { target: assumed.target, ..Assembly::default() },
             map: SourceMap { files: vec![SourceFile::new(name.into(), Arc::default())], ..SourceMap::default() },

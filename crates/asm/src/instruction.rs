@@ -3,6 +3,7 @@
 use crate::assembler::{Assembler, Outcome};
 use crate::expression::NodeId;
 use crate::fixups::Field;
+use crate::repeats::{Repeats, SHORT};
 use crate::{Emitted, Product, listing};
 use gfxasm_syntax::{Cursor, Memo, Parsed, Patience, append_first};
 
@@ -19,8 +20,23 @@ impl Assembler<'_> {
         }
         self.memo.as_ref().filter(|memo| memo.is_ready())?;
         self.announce_changes();
-        let key = self.repeats.key(padded, text.len()).filter(|_| !self.describes_instructions());
-        if key.as_ref().and_then(|key| self.repeats.append(key, &mut self.sections.current.data)).is_some() {
+        if text.len() <= 8 * SHORT {
+            self.recall(text, padded, |assembler| &mut assembler.repeats.0)
+        } else {
+            self.recall(text, padded, |assembler| &mut assembler.repeats.1)
+        }
+    }
+
+    #[inline(always)]
+    fn recall<const WORDS: usize>(
+        &mut self,
+        text: &[u8],
+        padded: &[u8],
+        repeats: impl Fn(&mut Self) -> &mut Repeats<WORDS>,
+    ) -> Option<Outcome> {
+        let key = repeats(self).key(padded, text.len()).filter(|_| !self.describes_instructions());
+        if let Some((code, length)) = key.as_ref().and_then(|key| repeats(self).get(key)) {
+            append_first(&mut self.sections.current.data, &code, length);
             return Some(Ok(()));
         }
         let mut memo = self.memo.take()?;
@@ -28,7 +44,7 @@ impl Assembler<'_> {
             #[inline(always)]
             |parsed| {
                 if let Some(key) = key.as_ref().filter(|_| self.counts.cover(parsed)) {
-                    self.repeats.insert(key, &parsed.instruction.bits().0, parsed.instruction.bytes().len());
+                    repeats(self).insert(key, &parsed.instruction.bits().0, parsed.instruction.bytes().len());
                 }
                 self.emit_instruction(parsed, text)
             },
@@ -42,8 +58,7 @@ impl Assembler<'_> {
     fn announce_changes(&mut self) {
         if self.symbols.has_changed {
             self.symbols.has_changed = false;
-            self.counts.forget_limits();
-            self.repeats.forget();
+            self.forget_repeats();
             self.memo.iter_mut().for_each(|memo| memo.symbol_changed());
         }
     }
@@ -52,8 +67,15 @@ impl Assembler<'_> {
         if let Some(memo) = &mut self.memo {
             memo.forget(self.target);
         }
+        self.forget_repeats();
+    }
+
+    /// A repeated line is not counted again, so the two go together.
+    #[inline]
+    fn forget_repeats(&mut self) {
         self.counts.forget_limits();
-        self.repeats.forget();
+        self.repeats.0.forget();
+        self.repeats.1.forget();
     }
 
     #[inline(always)]
@@ -70,7 +92,8 @@ impl Assembler<'_> {
         memo.expect(self.bytes_read / USUAL_LINE);
         let outcome = memo.parse(&mut cursor, padded, self);
         if memo.is_ready() {
-            self.repeats.expect(self.bytes_read);
+            self.repeats.0.expect(self.bytes_read);
+            self.repeats.1.expect(self.bytes_read);
         }
         self.memo = Some(memo);
         // By reference: copying what was just written piece by piece would stall the processor.

@@ -1,8 +1,10 @@
 //! The bytes that recent lines have given. More than half of the lines that a compiler writes repeat one exactly.
 
-use gfxasm_syntax::{append_first, mix};
+use gfxasm_syntax::mix;
 
-const LONGEST_LINE: usize = 48;
+/// The words of a line whose entry fills one cache line, and two.
+pub const SHORT: usize = 6;
+pub const LONG: usize = 14;
 const LONGEST_CODE: usize = 12;
 const FEWEST_ENTRIES: usize = 1 << 8;
 const MOST_ENTRIES: usize = 1 << 13;
@@ -14,31 +16,35 @@ const HIT: u32 = 8;
 const MOST_DEBT: u32 = 1 << 12;
 const PAUSE: u32 = 16 * MOST_DEBT;
 
-/// The zeros start where a line's worth of ones ends.
-const ONES: [[u8; LONGEST_LINE]; 2] = [[u8::MAX; _], [0; _]];
+/// The zeros start where a long line's worth of ones ends.
+const ONES: [[u8; 8 * LONG]; 2] = [[u8::MAX; _], [0; _]];
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct Entry {
-    text: [u64; LONGEST_LINE / 8],
+struct Entry<const WORDS: usize> {
+    text: [u64; WORDS],
     code: [u8; LONGEST_CODE],
     code_length: u8,
     text_length: u8,
     era: u16,
 }
 
+impl<const WORDS: usize> Entry<WORDS> {
+    const EMPTY: Self = Self { text: [0; _], code: [0; _], code_length: 0, text_length: 0, era: 0 };
+}
+
 /// A line, padded with zeros, and where its entry would be.
-pub struct Key {
-    text: [u64; LONGEST_LINE / 8],
+pub struct Key<const WORDS: usize> {
+    text: [u64; WORDS],
     length: u8,
     place: usize,
     tag: u8,
 }
 
-/// A new line replaces the one that it collides with.
+/// For lines of up to `WORDS` times 8 bytes. A new line replaces the one that it collides with.
 #[derive(Default)]
-pub struct Repeats {
-    entries: Vec<Entry>,
+pub struct Repeats<const WORDS: usize> {
+    entries: Vec<Entry<WORDS>>,
     /// More of each entry's hash. Whether a line is there cannot be predicted, and these are near enough to tell soon.
     tags: Vec<u8>,
     /// Entries of earlier ones are void.
@@ -49,55 +55,60 @@ pub struct Repeats {
     pause: u32,
 }
 
-impl Repeats {
+impl<const WORDS: usize> Repeats<WORDS> {
     /// Starts again with more room, if a source of this many bytes is worth that.
     #[inline]
     pub fn expect(&mut self, length: usize) {
         let count = (length / BYTES_FOR_AN_ENTRY).next_power_of_two().clamp(FEWEST_ENTRIES, MOST_ENTRIES);
+        let count = if WORDS == SHORT { count } else { count / 4 };
         if count > self.entries.len() {
-            (self.entries, self.tags) = (vec![Entry::default(); count], vec![0; count]);
+            (self.entries, self.tags) = (vec![Entry::EMPTY; count], vec![0; count]);
         }
     }
 
     pub fn forget(&mut self) {
         self.era = self.era.wrapping_add(std::mem::take(&mut self.is_used).into());
         if self.era == u16::MAX {
-            self.entries.fill(Entry::default());
+            self.entries.fill(Entry::EMPTY);
             self.era = 0;
         }
     }
 
     /// For the line of `length` bytes that starts `padded`, if it is one that can be kept.
     #[inline(always)]
-    pub fn key(&mut self, padded: &[u8], length: usize) -> Option<Key> {
+    pub fn key(&mut self, padded: &[u8], length: usize) -> Option<Key<WORDS>> {
         if self.pause != 0 {
             self.pause -= 1;
             return None;
         }
-        let ones = ONES.as_flattened().get(LONGEST_LINE.checked_sub(length)?..)?.first_chunk::<LONGEST_LINE>()?;
-        let bytes = padded.first_chunk::<LONGEST_LINE>()?;
-        let word = |bytes: &[u8], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
-        let text @ [a, b, c, d, e, f] = std::array::from_fn(|index| word(bytes, index) & word(ones, index));
-        let hash = mix(a ^ c.rotate_left(21) ^ e.rotate_left(42), b ^ d.rotate_left(21) ^ f.rotate_left(42));
+        let ones = ONES.as_flattened().get((8 * LONG).checked_sub(length)?..)?.as_chunks().0.first_chunk::<WORDS>()?;
+        let bytes = padded.as_chunks().0.first_chunk::<WORDS>().filter(|_| length <= 8 * WORDS)?;
+        let (mut text, mut halves) = ([0; WORDS], [0u64; 2]);
+        for index in 0..WORDS {
+            text[index] = u64::from_le_bytes(bytes[index]) & u64::from_le_bytes(ones[index]);
+            halves[index % 2] = halves[index % 2].rotate_left(21) ^ text[index];
+        }
+        let hash = mix(halves[0], halves[1]);
         let place = hash as usize & self.entries.len().wrapping_sub(1);
         Some(Key { text, length: length as u8, place, tag: (hash >> 56) as u8 })
     }
 
-    /// Appends a line's bytes, if it has them.
+    /// A line's bytes and their length, if it has them.
     #[inline(always)]
-    pub fn append(&mut self, key: &Key, out: &mut Vec<u8>) -> Option<()> {
+    pub fn get(&mut self, key: &Key<WORDS>) -> Option<([u8; LONGEST_CODE], usize)> {
         self.tags.get(key.place).filter(|&&tag| tag == key.tag)?;
         let entry = self.entries.get(key.place)?;
         let others = u64::from(entry.text_length ^ key.length) | u64::from(entry.era ^ self.era);
         let differences = entry.text.iter().zip(key.text).fold(others, |all, (own, word)| all | own ^ word);
-        (differences == 0).then(|| append_first(out, &entry.code, entry.code_length.into()))?;
-        self.debt = self.debt.saturating_sub(HIT);
-        Some(())
+        (differences == 0).then(|| {
+            self.debt = self.debt.saturating_sub(HIT);
+            (entry.code, entry.code_length.into())
+        })
     }
 
     /// `code` starts with the line's `length` bytes.
     #[inline(always)]
-    pub fn insert(&mut self, key: &Key, code: &[u8], length: usize) {
+    pub fn insert(&mut self, key: &Key<WORDS>, code: &[u8], length: usize) {
         if let (Some(entry), Some(&code), ..=LONGEST_CODE) =
             (self.entries.get_mut(key.place), code.first_chunk(), length)
         {

@@ -30,6 +30,13 @@ fn a_symbol_with_a_new_value_changes_the_lines_that_name_it() {
 }
 
 #[test]
+fn long_lines_are_told_apart_by_their_ends() {
+    let line = |offset| format!("buffer_load_dword v[base], v2, s[4:7], 0 offen {:30} offset:{offset}", "");
+    let lines = format!("{} | {}", line(4), line(8));
+    assert_unaffected("base = 4", &lines, &format!("{lines} | {} | base = 9 | {lines}", line(48)));
+}
+
+#[test]
 fn registers_are_counted_in_known_lines() {
     let lines = "v_add_f32 v1, s2, v3 | s_mov_b64 [s6,s7], 0";
     let counts = ".long .amdgcn.next_free_vgpr, .amdgcn.next_free_sgpr";
