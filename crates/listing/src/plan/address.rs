@@ -256,8 +256,9 @@ pub(super) fn computes(target: &Target, code: &[u8], jump: &Instruction) -> bool
     let (mut computed, mut at) = (false, 0);
     while let Some(rest) = code.get(at..).filter(|rest| rest.len() >= 4) {
         at += encoded_length(target, rest);
-        // Only the scalar ALU computes, though anything may overwrite.
-        let decoded = (computed || rest[3] >> 6 == 0b10).then(|| decode(target, rest).ok());
+        // Only the scalar ALU computes, and its third byte names the result. Anything may overwrite.
+        let may_compute = rest[3] >> 6 == 0b10 && u16::from(rest[2] & 0x7e) == address.first & 0x7e;
+        let decoded = (computed || may_compute).then(|| decode(target, rest).ok());
         let Some(instruction) = decoded.flatten() else { continue };
         let written = scalar(instruction.operands().next());
         if written.is_some_and(|to| (to.first..to.first + u16::from(to.count)).contains(&address.first)) {

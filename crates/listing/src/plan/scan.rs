@@ -7,6 +7,7 @@ use crate::Lister;
 use crate::workers::{JOB_SIZE, jobs};
 use gfxasm_container::Location;
 use gfxasm_isa::{Target, decode, encoded_length};
+use wide::u8x16;
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -21,7 +22,7 @@ pub(super) struct Findings {
 /// Whether an instruction is SOPK, SOP1, SOPC or SOPP, as everything that uses the program counter is.
 #[inline]
 pub(crate) fn may_use_pc(code: &[u8]) -> bool {
-    code.get(3).is_some_and(|top| top >> 4 == 0b1011)
+    code.first_chunk().is_some_and(|word| u32::from_le_bytes(*word) >> 28 == 0b1011)
 }
 
 /// What has been found of the words that may use the program counter, each by a hash.
@@ -61,6 +62,12 @@ impl Plan<'_> {
     }
 }
 
+/// The places of the bits that are set.
+fn ones(bits: u64) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+    rests.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
+}
+
 impl Known {
     #[inline(always)]
     fn dull_place(word: u32) -> usize {
@@ -70,11 +77,16 @@ impl Known {
     /// A bit for each of up to 64 words that might be of interest, if an instruction starts with it.
     #[inline]
     fn candidates(&self, words: &[[u8; 4]]) -> u64 {
-        let is_candidate = |bytes: &[u8; 4]| {
-            let word = u32::from_le_bytes(*bytes);
-            may_use_pc(bytes) & (self.dull[Self::dull_place(word)] != word)
-        };
-        words.iter().rev().fold(0, |all, word| all << 1 | u64::from(is_candidate(word)))
+        // As bytes the tests become vector instructions, and leave few words to look up.
+        let mut tests = [0_u8; 64];
+        tests.iter_mut().zip(words).for_each(|(test, word)| *test = if may_use_pc(word) { u8::MAX } else { 0 });
+        let bits = |&tests: &[u8; 16]| u64::from(u8x16::new(tests).move_mask() as u16);
+        let mut candidates = tests.as_chunks().0.iter().rev().fold(0, |all, tests| all << 16 | bits(tests));
+        for index in ones(candidates) {
+            let word = u32::from_le_bytes(words[index]);
+            candidates ^= u64::from(self.dull[Self::dull_place(word)] == word) << index;
+        }
+        candidates
     }
 }
 
@@ -102,11 +114,8 @@ impl Scan<'_> {
                 at = first_start(target, code, at, block);
                 self.findings.boundaries.extend((at < code.len()).then_some(self.place(at)));
             }
-            let mut candidates = self.known.candidates(words);
-            while candidates != 0 {
-                let index = candidates.trailing_zeros() as usize;
+            for index in ones(self.known.candidates(words)) {
                 let here = block + 4 * index;
-                candidates &= candidates - 1;
                 at = first_start(target, code, at, here);
                 if at == here {
                     at += encoded_length(target, &code[here..]);
