@@ -56,11 +56,8 @@ mod tests {
     /// Changes a few bits of an instruction at a time, so that many share a skeleton.
     #[test]
     fn remembering_skeletons_changes_no_text() {
-        let mut seed = 1_u64;
-        let mut random = || {
-            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            (seed >> 32) as u32
-        };
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut random = || rng.u32(..);
         let rounds = std::env::var("GFXASM_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
         for name in ["gfx600", "gfx803", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1250"] {
             let (target, mut printer, mut recalled) = (Target::from_id(name).unwrap(), ExactPrinter::default(), 0);

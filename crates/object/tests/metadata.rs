@@ -74,11 +74,8 @@ fn a_repeated_line_means_what_a_new_one_would() {
         "# c",
         "",
     ];
-    let (mut state, mut accepted) = (9u64, 0);
-    let mut below = |count: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % count
-    };
+    let (mut rng, mut accepted) = (fastrand::Rng::with_seed(9), 0);
+    let mut below = |count: usize| rng.usize(..count);
     for _ in 0..10_000 {
         let (mut lines, pool) = (Vec::new(), [(); 3].map(|()| LINES[below(LINES.len())]));
         for key in 0..3 {
@@ -147,11 +144,8 @@ fn random_node(below: &mut impl FnMut(usize) -> usize, depth: usize) -> Node<'st
 
 #[test]
 fn any_tree_survives_being_listed() {
-    let mut state = 5u64;
-    let mut below = |count: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % count
-    };
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut below = |count: usize| rng.usize(..count);
     for _ in 0..5000 {
         let entry = Entry { key: Node::Unsigned(0), value: random_node(&mut below, 3) };
         let (msgpack, mut block) = (Node::Map(vec![entry]).to_msgpack(), Vec::new());

@@ -106,11 +106,11 @@ mod tests {
     /// Threads hold blocks of every source side by side, each filled with its own byte.
     #[test]
     fn blocks_keep_their_contents() {
-        let churn = |mut seed: u64| {
+        let churn = |seed: u64| {
+            let mut rng = fastrand::Rng::with_seed(seed);
             let mut held = [(std::ptr::null_mut::<u8>(), Layout::new::<u8>()); 8];
             for round in 0..400 {
-                seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-                let (index, size) = (round % held.len(), 1 + (seed >> 42 >> (seed >> 20 & 7)) as usize);
+                let (index, size) = (round % held.len(), 1 + (rng.usize(..1 << 22) >> rng.u8(..8)));
                 let (block, layout) = &mut held[index];
                 let (mark, new) = (index as u8 + 1, Layout::array::<u8>(size).unwrap());
                 // SAFETY: each block is used within its layout, and given back once.
@@ -125,7 +125,7 @@ mod tests {
                     assert!(std::slice::from_raw_parts(*block, kept) == vec![expected; kept]);
                     block.write_bytes(mark, size);
                     *layout = new;
-                    if seed >> 30 & 3 == 0 || round >= 392 {
+                    if rng.u8(..4) == 0 || round >= 392 {
                         HugePages.dealloc(std::mem::take(block), new);
                     }
                 }

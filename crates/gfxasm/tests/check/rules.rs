@@ -124,11 +124,8 @@ fn needless_waits_and_nops_name_what_would_do() {
 
 #[test]
 fn random_words_never_panic() {
-    let mut seed = 0x2545_f491_4f6c_dd1d_u64;
-    let mut next = || {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (seed >> 32) as u32
-    };
+    let mut rng = fastrand::Rng::with_seed(0x2545_f491_4f6c_dd1d);
+    let mut next = || rng.u32(..);
     for target in gfxasm::Processor::all().map(gfxasm::Target::new) {
         // Half are program control with small operands, so that there are loops and waits.
         let words = (0..4000).map(|_| {

@@ -31,11 +31,8 @@ mod tests {
 
     #[test]
     fn it_agrees_with_stepping_from_the_start() {
-        let mut seed = 7_u64;
-        let mut random = || {
-            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            (seed >> 32) as u32
-        };
+        let mut rng = fastrand::Rng::with_seed(7);
+        let mut random = || rng.u32(..);
         for name in ["gfx600", "gfx803", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1250"] {
             let target = Target::from_id(name).unwrap();
             let mut word = || random() | [0, 0xff, 0xfe, 0xfa, 0xc000_0000, 0xf000_0000][random() as usize % 6];
