@@ -346,17 +346,22 @@ impl<'a> Assembler<'a> {
         Err(Error::new(span, format!("the section {name} has no bytes in the file, so it can only hold zeros")))
     }
 
+    #[inline]
+    pub fn is_listed(&self) -> bool {
+        matches!(self.options.product, Product::Listing { .. })
+    }
+
     /// Copies a statement to the listing, if there is one.
     #[inline]
     pub fn echo(&mut self, text: &[u8]) {
-        if matches!(self.options.product, Product::Listing { .. }) {
+        if self.is_listed() {
             self.listing.extend([b"\t", text.trim_ascii_end(), b"\n"].into_iter().flatten());
         }
     }
 
     #[inline]
     fn echo_label(&mut self, name: &[u8]) {
-        if matches!(self.options.product, Product::Listing { .. }) {
+        if self.is_listed() {
             self.listing.extend(name.iter().chain(b":\n"));
         }
     }

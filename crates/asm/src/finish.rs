@@ -3,7 +3,7 @@
 use crate::assembler::Assembler;
 use crate::expression::{Anchor, Fault, NodeId, Value};
 use crate::symbols::{State, SymbolId};
-use crate::{Assembly, Diagnostic, Product, SourceMap};
+use crate::{Assembly, Diagnostic, SourceMap};
 use foldhash::{HashMap, HashSet};
 use gfxasm_object::{Group, Home, Object, Symbol, constants as elf};
 use gfxasm_syntax::Error;
@@ -44,7 +44,7 @@ impl Assembler<'_> {
         self.flush_listing();
         if self.assumed.target.is_none() && !self.stopped {
             self.report_missing_target();
-        } else if !self.stopped && !matches!(self.options.product, Product::Listing { .. }) {
+        } else if !self.stopped && !self.is_listed() {
             self.out.object = self.build_object();
         }
         if self.options.source_map {

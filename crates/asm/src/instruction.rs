@@ -86,8 +86,7 @@ impl Assembler<'_> {
         }
         self.announce_changes();
         let start = cursor;
-        let is_listed = matches!(self.options.product, Product::Listing { .. });
-        let patience = if is_listed { &Patience::TEST_CASES } else { &Patience::KERNELS };
+        let patience = if self.is_listed() { &Patience::TEST_CASES } else { &Patience::KERNELS };
         let mut memo = self.memo.take().unwrap_or_else(|| Box::new(Memo::new(self.target, *patience)));
         memo.expect(self.bytes_read / USUAL_LINE);
         let outcome = memo.parse(&mut cursor, padded, self);
@@ -127,8 +126,7 @@ impl Assembler<'_> {
     /// Whether an instruction needs more than its bytes to be appended.
     #[inline(always)]
     fn describes_instructions(&self) -> bool {
-        let is_listed = matches!(self.options.product, Product::Listing { .. });
-        self.debug.wants_row | self.options.source_map | self.sections.current.nobits | is_listed
+        self.debug.wants_row | self.options.source_map | self.sections.current.nobits | self.is_listed()
     }
 
     #[inline(never)]

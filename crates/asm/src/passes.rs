@@ -3,7 +3,7 @@
 use crate::assembler::Assembler;
 use crate::expression::{Anchor, NodeId, Term};
 use crate::report::Site;
-use crate::{Assembly, Diagnostic, Options, Product, limits};
+use crate::{Assembly, Diagnostic, Options, limits};
 use gfxasm_isa::{Feature, Halves, Instruction, Target};
 use gfxasm_object::Os;
 
@@ -36,7 +36,7 @@ pub fn assemble(name: &str, text: &[u8], options: &Options) -> Assembly {
     assemble_and_list(name, text, options, &mut |_| {})
 }
 
-/// Like [`assemble`]. For [`Product::Listing`], it gives the statements after macro expansion to `write`, in pieces.
+/// Like [`assemble`]. For [`crate::Product::Listing`], it gives the statements after macro expansion to `write`, in pieces.
 pub fn assemble_and_list(name: &str, text: &[u8], options: &Options, write: &mut dyn FnMut(&[u8])) -> Assembly {
     let failure = |message: String| Assembly { diagnostics: vec![Diagnostic::error(message)], ..Assembly::default() };
     if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
@@ -94,7 +94,7 @@ impl Assembler<'_> {
     pub fn pad_faulty_branch(&mut self, instruction: &Instruction, target: NodeId) {
         let is_affected = self.target.has(Feature::Gfx10)
             && !self.target.has(Feature::Gfx103)
-            && !matches!(self.options.product, Product::Listing { .. })
+            && !self.is_listed()
             && (instruction.mnemonic() == "s_branch" || instruction.mnemonic().starts_with("s_cbranch"));
         if is_affected && self.guess(Guess::BranchPadding(self.sections.here(), target)) != 0 {
             self.sections.current.data.extend_from_slice(&crate::directives::NOP);
@@ -103,9 +103,7 @@ impl Assembler<'_> {
 
     /// Whether this pass is sure to be the last: llvm-mc's listing does not wait for layout either.
     pub fn is_only_pass(&self) -> bool {
-        matches!(self.options.product, Product::Listing { .. })
-            && self.options.like_llvm
-            && self.assumed.target.is_some()
+        self.is_listed() && self.options.like_llvm && self.assumed.target.is_some()
     }
 
     /// Hands over the listing so far, unless another pass might replace it.

@@ -1,6 +1,6 @@
 //! All that an instruction reads, writes and counts, named or not.
 
-use crate::{Feature, Half, Instruction, Modifier, Operand, Register, RegisterFile};
+use crate::{Feature, Half, Instruction, Modifier, Operand, Register, RegisterFile, set_bits};
 use gfxasm_form::{Access, Counter, Encoding, Extension, Flag, Role, Rule, Slot, code};
 
 /// An image instruction with 13 address registers has the most.
@@ -53,12 +53,8 @@ impl Counters {
 
     /// Its members.
     #[inline]
-    pub fn iter(mut self) -> impl Iterator<Item = Counter> {
-        core::iter::from_fn(move || {
-            let counter = Counter::ALL.get(self.0.trailing_zeros() as usize)?;
-            self.0 &= self.0 - 1;
-            Some(*counter)
-        })
+    pub fn iter(self) -> impl Iterator<Item = Counter> {
+        set_bits(self.0).map_while(|bit| Counter::ALL.get(bit).copied())
     }
 }
 

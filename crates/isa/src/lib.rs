@@ -2,6 +2,7 @@
 #![no_std]
 
 mod argument;
+mod bits;
 mod constant;
 mod decode;
 mod draft;
@@ -29,6 +30,7 @@ mod tables {
 }
 
 pub use argument::{Argument, Forced, Given, ModifierArgument, ModifierValue};
+pub use bits::set_bits;
 pub use constant::{inline_code, inline_value};
 pub use decode::{DecodeError, decode, encoded_length, formats};
 pub use effects::{Counters, Effects, Part, RegisterUse};

@@ -18,9 +18,10 @@ use crate::dataflow::{self, Pass};
 use crate::graph::{Block, Exit};
 use crate::registers::{Span, VCC, bank};
 use crate::{Context, Finding, Rule, Severity};
+use gfxasm_isa::set_bits;
 use report::Violation;
 use rule::{Need, Pair, Remedy, Unit};
-use table::{Arming, FAR, Roles, bits};
+use table::{Arming, FAR, Roles};
 
 const WHOLE_VCC: Span = Span::new(VCC, 2);
 
@@ -334,7 +335,7 @@ impl Hazards<'_> {
                 continue;
             }
             let mut consider = |shared: &Use, rules: u64| {
-                for bit in bits(rules.into()) {
+                for bit in set_bits(rules) {
                     let Some(violation) = self.judge(index, uses, *shared, bit, pending) else { continue };
                     let wanted = violation.severity == Severity::Error || !(errors_only || pending.warned);
                     if wanted && worst.as_ref().is_none_or(|(_, known)| violation.rank() < known.rank()) {
@@ -402,7 +403,7 @@ impl Hazards<'_> {
 
     /// Where control leaves, reports the last write of each lingering rule that nothing has settled.
     fn report_lingering(&self, block: &Block, state: &State, found: &mut Vec<Violation>) {
-        for bit in bits(self.table.lingering.into()) {
+        for bit in set_bits(self.table.lingering) {
             let hazard = self.table.hazards[bit];
             let open = state.window.iter().filter(|pending| pending.rules >> bit & 1 != 0 && !pending.warned);
             found.extend(open.max_by_key(|pending| pending.op).map(|pending| Violation {

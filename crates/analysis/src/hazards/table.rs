@@ -3,7 +3,7 @@
 use super::rule::{Hazard, Side, Unit};
 use crate::class::{self, Class};
 use crate::code::{Use, how};
-use gfxasm_isa::{Feature, Target};
+use gfxasm_isa::{Feature, Target, set_bits};
 
 /// Distances stop counting here, beyond every rule's need.
 pub(super) const FAR: u8 = 31;
@@ -48,17 +48,6 @@ pub(crate) struct Table {
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Hazard> {
     super::gcn::RULES.iter().chain(super::matrix::RULES).chain(super::rdna::RULES)
-}
-
-#[inline]
-pub(crate) fn bits(mut set: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        (set != 0).then(|| {
-            let bit = set.trailing_zeros() as usize;
-            set &= set - 1;
-            bit
-        })
-    })
 }
 
 impl Roles {
@@ -117,16 +106,16 @@ impl Table {
 
     fn add_side(&mut self, side: Side, role: Roles) {
         self.named |= side.any_of | side.except;
-        bits(side.any_of).for_each(|class| self.by_class[class].0.add(&role));
-        bits(side.except).for_each(|class| self.by_class[class].1.add(&role));
-        bits(side.how.into()).for_each(|how| self.by_how[how].add(&role));
-        bits(side.banks.into()).for_each(|bank| self.by_bank[bank].add(&role));
+        set_bits(side.any_of).for_each(|class| self.by_class[class].0.add(&role));
+        set_bits(side.except).for_each(|class| self.by_class[class].1.add(&role));
+        set_bits(side.how).for_each(|how| self.by_how[how].add(&role));
+        set_bits(side.banks).for_each(|bank| self.by_bank[bank].add(&role));
     }
 
     #[inline]
     pub(super) fn roles(&self, class: Class) -> Roles {
         let (mut given, mut taken) = (Roles::default(), Roles::default());
-        for bit in bits(class & self.named) {
+        for bit in set_bits(class & self.named) {
             given.add(&self.by_class[bit].0);
             taken.add(&self.by_class[bit].1);
         }
@@ -139,11 +128,8 @@ impl Table {
 
     #[inline]
     pub(super) fn roles_of_use(&self, used: &Use) -> Roles {
-        let (mut roles, mut ways) = (Roles::default(), used.how);
-        while ways != 0 {
-            roles.add(&self.by_how[ways.trailing_zeros() as usize]);
-            ways &= ways - 1;
-        }
+        let mut roles = Roles::default();
+        set_bits(used.how).for_each(|how| roles.add(&self.by_how[how]));
         let bank = &self.by_bank[used.bank.trailing_zeros() as usize & 7];
         Roles { opens: roles.opens & bank.opens, closes: roles.closes & bank.closes, clears: 0 }
     }
@@ -151,7 +137,7 @@ impl Table {
     /// The rules that code with these classes could break.
     pub(super) fn possible(&self, classes: Class) -> u64 {
         let mut given = Roles::default();
-        bits(classes & self.named).for_each(|bit| given.add(&self.by_class[bit].0));
+        set_bits(classes & self.named).for_each(|bit| given.add(&self.by_class[bit].0));
         given.opens & given.closes & if classes & self.counts == 0 { !self.needs_one } else { u64::MAX }
     }
 }

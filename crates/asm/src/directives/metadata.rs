@@ -3,7 +3,7 @@
 use super::{each_item, whole};
 use crate::assembler::{Assembler, Outcome};
 use crate::reader::Reader;
-use crate::{Product, Severity, strings};
+use crate::{Severity, strings};
 use gfxasm_object::metadata::{self, Dialect};
 use gfxasm_object::{Os, constants as elf, write_note};
 use gfxasm_syntax::{Cursor, Error};
@@ -80,7 +80,7 @@ impl Assembler<'_> {
             yaml.extend_from_slice(statement.text);
             yaml.push(b'\n');
         }
-        if matches!(self.options.product, Product::Listing { .. }) {
+        if self.is_listed() {
             self.echo(&[&cursor.text[span], b"\n", &yaml, b"\t", closer.as_bytes()].concat());
         }
         if dialect == Dialect::Hsa {

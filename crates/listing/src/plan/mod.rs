@@ -164,7 +164,7 @@ impl<'a> Plan<'a> {
         }
         marks.sort_unstable();
         self.name_goals(&marks);
-        // These are most of the marks, and sort several times as fast as plain numbers.
+        // These are most of the marks, and sort faster as plain numbers.
         let mut labels = Vec::with_capacity(self.references.len());
         for reference in &self.references {
             reference.each_label(object, |at| labels.push((at.section as u128) << 64 | u128::from(at.offset)));

@@ -6,7 +6,7 @@ use super::{Content, Plan, Span};
 use crate::Lister;
 use crate::workers::{JOB_SIZE, jobs};
 use gfxasm_container::Location;
-use gfxasm_isa::{Target, decode, encoded_length};
+use gfxasm_isa::{Target, decode, encoded_length, set_bits};
 use wide::u8x16;
 
 #[derive(Default)]
@@ -62,12 +62,6 @@ impl Plan<'_> {
     }
 }
 
-/// The places of the bits that are set.
-fn ones(bits: u64) -> impl Iterator<Item = usize> {
-    let rests = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-    rests.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
-}
-
 impl Known {
     #[inline(always)]
     fn dull_place(word: u32) -> usize {
@@ -82,7 +76,7 @@ impl Known {
         tests.iter_mut().zip(words).for_each(|(test, word)| *test = if may_use_pc(word) { u8::MAX } else { 0 });
         let bits = |&tests: &[u8; 16]| u64::from(u8x16::new(tests).move_mask() as u16);
         let mut candidates = tests.as_chunks().0.iter().rev().fold(0, |all, tests| all << 16 | bits(tests));
-        for index in ones(candidates) {
+        for index in set_bits(candidates) {
             let word = u32::from_le_bytes(words[index]);
             candidates ^= u64::from(self.dull[Self::dull_place(word)] == word) << index;
         }
@@ -114,7 +108,7 @@ impl Scan<'_> {
                 at = first_start(target, code, at, block);
                 self.findings.boundaries.extend((at < code.len()).then_some(self.place(at)));
             }
-            for index in ones(self.known.candidates(words)) {
+            for index in set_bits(self.known.candidates(words)) {
                 let here = block + 4 * index;
                 at = first_start(target, code, at, here);
                 if at == here {

@@ -2,7 +2,7 @@
 
 use Availability::{All, From, FromBefore, Lacking};
 use gfxasm_isa::Feature::{ArchitectedFlatScratch, Gfx7, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12, Gfx90a, Gfx125};
-use gfxasm_isa::{Feature, Target};
+use gfxasm_isa::{Feature, Target, set_bits};
 
 const RSRC3: u8 = 44;
 const RSRC1: u8 = 48;
@@ -145,20 +145,6 @@ pub(super) const RESERVE_VCC: usize = row("reserve_vcc");
 pub(super) const RESERVE_FLAT_SCRATCH: usize = row("reserve_flat_scratch");
 pub(super) const SHARED_VGPRS: usize = row("shared_vgpr_count");
 
-/// Rows of [`FIELDS`], by bit.
-pub(super) struct Rows(pub u64);
-
-impl Iterator for Rows {
-    type Item = usize;
-
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
-        let row = (self.0 != 0).then(|| self.0.trailing_zeros() as usize);
-        self.0 &= self.0.wrapping_sub(1);
-        row
-    }
-}
-
 /// The rows whose names have each length, those that are 0 unless a value is written, and those that take user SGPRs.
 const ROW_SETS: ([u64; 48], u64, u64) = {
     let (mut by_length, mut zero, mut user_sgprs, mut row) = ([0; _], 0, 0, 0);
@@ -188,7 +174,7 @@ impl Field {
 
     /// The row of [`FIELDS`] for a name without its prefix.
     pub fn find(target: &Target, name: &[u8]) -> Option<usize> {
-        let mut rows = ROWS_BY_LENGTH.get(name.len()).map_or(Rows(0), |&rows| Rows(rows));
+        let mut rows = set_bits(*ROWS_BY_LENGTH.get(name.len())?);
         rows.find(|&row| FIELDS[row].name.as_bytes() == name && FIELDS[row].exists_on(target))
     }
 

@@ -8,7 +8,7 @@ pub use fields::{FIELDS, Field, SGPRS, VGPRS, WAVE32};
 
 use fields::*;
 use gfxasm_isa::Feature::{ArchitectedFlatScratch, Gfx8, Gfx10, Gfx90a, Gfx125};
-use gfxasm_isa::{Feature, Setting, Target};
+use gfxasm_isa::{Feature, Setting, Target, set_bits};
 
 /// The size and the alignment of a descriptor.
 pub const SIZE: usize = 64;
@@ -78,7 +78,7 @@ impl Descriptor {
         let user_sgprs = implied_user_sgprs(values);
         let mut descriptor = Self([0; SIZE]);
         let zeros = values.iter().rev().fold(0, |rows, value| rows << 1 | u64::from(value.unwrap_or(0) == 0));
-        for row in Rows(!(zeros & ZERO_BY_DEFAULT) & u64::MAX >> (64 - FIELDS.len())) {
+        for row in set_bits(!(zeros & ZERO_BY_DEFAULT) & u64::MAX >> (64 - FIELDS.len())) {
             let field = &FIELDS[row];
             if !field.exists_on(target) {
                 continue;
@@ -249,7 +249,7 @@ impl Descriptor {
 }
 
 fn implied_user_sgprs(values: &Values) -> i64 {
-    let taken = Rows(USER_SGPR_ROWS).map(|row| match FIELDS[row].rule {
+    let taken = set_bits(USER_SGPR_ROWS).map(|row| match FIELDS[row].rule {
         Rule::UserSgprs(each) => i64::from(each) * values[row].unwrap_or(0).clamp(0, FIELDS[row].largest()),
         _ => 0,
     });
