@@ -1,20 +1,43 @@
-//! Puts the unwinder in the program. Loading `libgcc_s` for it takes a tenth of a short run.
+//! Links the command statically on Linux, where the system can. Loading the C library takes a third of a short run.
+//!
+//! `-C target-feature=+crt-static` would do it, but a package cannot ask for that. So the linker is given a folder in
+//! which each shared library that `std` names is a script that leads to the archive.
 
-use std::{env, path::Path, process::Command};
+use std::{env, fs, io, path::Path, process::Command};
 
-fn main() {
+const LIBRARIES: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
+
+fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let setting = |name: &str| env::var(name).unwrap_or_default();
     let is_native = setting("TARGET").ends_with("-linux-gnu") && setting("TARGET") == setting("HOST");
-    if !is_native || setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
-        return;
+    let is_chosen = ["crt-static", "prefer-dynamic", "relocation-model", "sanitizer"]
+        .iter()
+        .any(|flag| setting("CARGO_ENCODED_RUSTFLAGS").contains(flag));
+    if !is_native || is_chosen {
+        return Ok(());
     }
-    let linker = env::var("RUSTC_LINKER").unwrap_or_else(|_| "cc".into());
-    let Ok(answer) = Command::new(linker).arg("-print-file-name=libgcc_eh.a").output() else { return };
-    let archive = String::from_utf8_lossy(answer.stdout.trim_ascii());
-    if Path::new(&*archive).is_absolute() {
-        for argument in ["-Wl,--whole-archive", &archive, "-Wl,--no-whole-archive"] {
-            println!("cargo::rustc-link-arg-bins={argument}");
-        }
+    let folder = setting("OUT_DIR");
+    for library in LIBRARIES {
+        let archive = if library == "gcc_s" { "gcc_eh" } else { library };
+        let script = format!("GROUP(-l:lib{archive}.a -l:libgcc_eh.a -l:libgcc.a -l:libc.a)");
+        fs::write(Path::new(&folder).join(format!("lib{library}.so")), script)?;
     }
+    let arguments = [format!("-L{folder}"), "-static-pie".into()];
+    if works(Path::new(&folder), &arguments)? {
+        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+    }
+    Ok(())
+}
+
+/// Whether a program that is linked this way can start a thread and unwind.
+fn works(folder: &Path, arguments: &[String]) -> io::Result<bool> {
+    let (source, program) = (folder.join("probe.rs"), folder.join("probe"));
+    fs::write(&source, "fn main() { assert!(std::thread::spawn(|| panic!()).join().is_err()) }")?;
+    let mut build = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    build.arg(source).arg("-o").arg(&program).args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    build.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    build.args(env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default().split_terminator('\x1f'));
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    Ok(succeeds(&mut build) && succeeds(&mut Command::new(program)))
 }
