@@ -25,10 +25,11 @@ impl Bits {
     /// The first `words` 32-bit words, and zeros after them.
     #[inline]
     pub fn truncated(self, words: u8) -> Self {
-        let mut bits = Self::default();
-        for ((part, whole), start) in bits.0.as_chunks_mut().0.iter_mut().zip(self.0.as_chunks().0).zip([0, 2, 4]) {
-            let kept = [0, u64::from(u32::MAX), u64::MAX][usize::from(words.saturating_sub(start).min(2))];
-            *part = (u64::from_le_bytes(*whole) & kept).to_le_bytes();
+        const ONES_THEN_ZEROS: [[u8; 24]; 2] = [[u8::MAX; _], [0; _]];
+        let kept = &ONES_THEN_ZEROS.as_flattened()[24 - 4 * usize::from(words.min(6))..][..24];
+        let mut bits = self;
+        for (part, kept) in bits.0.as_chunks_mut().0.iter_mut().zip(kept.as_chunks().0) {
+            *part = (u64::from_le_bytes(*part) & u64::from_le_bytes(*kept)).to_le_bytes();
         }
         bits
     }
@@ -63,13 +64,17 @@ pub struct Piece {
     pub width: u8,
     /// Its lowest bit in the value.
     pub to: u8,
+    /// How far to the right its word is turned to bring it there.
+    pub rotation: u8,
+    /// Its bits in the value.
+    pub mask: u32,
 }
 
 impl Piece {
-    /// One bit.
-    #[inline]
-    pub fn bit(at: u8) -> Self {
-        Self { at, width: 1, to: 0 }
+    /// `width` bits from bit `at` of the instruction, which are those from bit `to` of the value.
+    #[inline(always)]
+    pub fn new(at: u8, width: u8, to: u8) -> Self {
+        Self { at, width, to, rotation: at.wrapping_sub(to) % 32, mask: (((1u64 << width) - 1) << to) as u32 }
     }
 
     /// The word that holds it.
@@ -78,10 +83,10 @@ impl Piece {
         usize::from(self.at / 32)
     }
 
-    /// Ones as wide as it is.
+    /// Of the instruction's first 128 bits, the ones that hold those of `value`.
     #[inline]
-    pub fn ones(self) -> u32 {
-        ((1u64 << (self.width & 63)) - 1) as u32
+    pub fn place(self, value: u32) -> u128 {
+        u128::from((value & self.mask).rotate_left(self.rotation.into())).unbounded_shl(32 * self.word() as u32)
     }
 }
 
@@ -108,10 +113,10 @@ impl Field {
     /// The value that `bits` hold.
     #[inline(always)]
     pub fn read(&self, bits: &Bits) -> u32 {
-        let part = |piece: Piece| (bits.word(piece.word()) >> (piece.at % 32) & piece.ones()) << (piece.to % 32);
+        let part = |piece: &Piece| bits.word(piece.word()).rotate_right(piece.rotation.into()) & piece.mask;
         // An unused piece has no width, and nearly every field has one piece.
-        let value = u32::from(self.xor) ^ part(self.pieces[0]);
-        if self.count > 1 { self.pieces().skip(1).map(part).fold(value, |value, part| value ^ part) } else { value }
+        let value = u32::from(self.xor) ^ part(&self.pieces[0]);
+        if self.count > 1 { self.pieces[1..].iter().fold(value, |value, piece| value ^ part(piece)) } else { value }
     }
 
     /// The instruction's bits that belong to it.

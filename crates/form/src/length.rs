@@ -13,6 +13,9 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// The two places of a code that announces an extension word.
+    pub const ANNOUNCERS: Self = Self { all: 0x80 << 32 | 0x80, long: 0x80 << 32 | 0x80 };
+
     /// Whether an operand code may ask for more words. Those that do are `0xe9`, `0xea`, `0xf9`, `0xfa` and literals.
     #[inline]
     pub fn is_doubtful(code: u16) -> bool {

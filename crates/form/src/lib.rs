@@ -2,19 +2,23 @@
 //! that encode and decode later use. They hold no pointers, so the tables need no work at start-up.
 #![no_std]
 
+mod caveat;
 mod effect;
 mod field;
 mod form;
 mod length;
+mod letters;
 mod lookup;
 mod modifier;
 mod slot;
 
+pub use caveat::Caveats;
 pub use effect::{Counter, Flag};
 pub use field::{Bits, Field, Piece, Range};
 pub use form::{Encoding, Extension, Form, Rule, Span};
 pub use length::{Fields, Format, Sources};
-pub use lookup::{Branch, Meaning, Models, Word, hash_word, word_ends, word_middle};
+pub use letters::{Letters, MOST_REGISTERS, Run};
+pub use lookup::{Branch, Meaning, Models, Sample, Word};
 pub use modifier::{ModifierSlot, Style};
 pub use slot::{Access, Classes, Kind, Off, Presence, Role, Slot, ValueType, Width, code, written_slots};
 

@@ -1,19 +1,24 @@
 //! The indexes that lead from a word of text, or from an instruction's bits, to a few forms.
 
-use crate::Span;
+use crate::Letters;
 
 /// A set of models, by bit. Processors with the same features are one model.
 pub type Models = u64;
 
 /// A mnemonic, register, modifier or symbolic value.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub struct Word {
+    /// What tells it from others.
+    pub sample: Sample,
     /// Its letters.
-    pub text: Span,
-    /// Its [`word_ends`].
-    pub ends: [u64; 2],
-    /// What it can mean.
-    pub meanings: Span,
+    pub letters: Letters,
+    /// Where its meanings start.
+    pub meanings: u16,
+    /// How many they are.
+    pub count: u8,
+    /// The number of the modifier that it starts, or else one that no modifier has.
+    pub modifier: u8,
 }
 
 /// What a word means in one table, on some processors.
@@ -36,7 +41,7 @@ pub struct Meaning {
 }
 
 /// A node of the decoding tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Branch {
     /// Where its children start in the list of children, or for a leaf its forms in the list of forms.
     pub start: u32,
@@ -46,29 +51,36 @@ pub struct Branch {
     pub width: u8,
     /// A leaf's number of forms.
     pub forms: u8,
+    /// So many of them come first and need an operand code that announces an extension word.
+    pub extended: u8,
 }
 
-/// The first and the last eight bytes of a word. With its length, they tell words of up to 16 bytes apart.
-#[inline(always)]
-pub fn word_ends(text: &[u8]) -> [u64; 2] {
-    match (text.first_chunk(), text.last_chunk(), text.first_chunk(), text.last_chunk()) {
-        (Some(&first), Some(&last), ..) => [first, last].map(u64::from_le_bytes),
-        (.., Some(&first), Some(&last)) => [first, last].map(|end| u32::from_le_bytes(end).into()),
-        _ => [text.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)), 0],
+/// A word's first eight bytes, its last eight and its second eight. With its length, they tell words of up to
+/// [`Self::SPAN`] bytes apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sample(pub [u64; 3]);
+
+impl Sample {
+    /// The length of the longest word that it covers.
+    pub const SPAN: usize = 24;
+
+    /// That of a word.
+    #[inline(always)]
+    pub fn of(text: &[u8]) -> Self {
+        let read = |at: usize| text[at..].first_chunk().copied().map_or(0, u64::from_le_bytes);
+        Self(match (text.len().checked_sub(8), text.first_chunk(), text.last_chunk()) {
+            (Some(last), ..) => [0, last, last.min(8)].map(read),
+            (_, Some(&first), Some(&last)) => [first, last, [0; 4]].map(|end| u32::from_le_bytes(end).into()),
+            _ => [text.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)), 0, 0],
+        })
     }
-}
 
-/// The bytes between those ends.
-#[inline(always)]
-pub fn word_middle(text: &[u8]) -> &[u8] {
-    text.get(8..text.len().saturating_sub(8)).unwrap_or_default()
-}
-
-/// Hashes a word by its length, its first 16 bytes and its last 8.
-#[inline(always)]
-pub fn hash_word(text: &[u8]) -> u32 {
-    let mix = |hash: u64, part: u64| (hash.rotate_left(29) ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let [first, last] = word_ends(text);
-    let middle = text.get(8..).and_then(<[u8]>::first_chunk).map_or(0, |middle| u64::from_le_bytes(*middle));
-    (mix(mix(mix(text.len() as u64, first), last), middle) >> 32) as u32
+    /// Its hash.
+    #[inline(always)]
+    pub fn hash(self) -> usize {
+        let [first, last, second] = self.0;
+        let mixed = u128::from(first ^ second.rotate_left(29) ^ 0x9e37_79b9_7f4a_7c15)
+            * u128::from(last ^ 0xd1b5_4a32_d192_ed03);
+        ((mixed as u64 ^ (mixed >> 64) as u64) >> 32) as usize
+    }
 }

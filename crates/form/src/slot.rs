@@ -1,6 +1,6 @@
 //! What may stand in one operand position, and where it is encoded.
 
-use crate::{Bits, Field, Range, named_enum};
+use crate::{Bits, Caveats, Field, Range, named_enum};
 
 /// Operand codes: one numbering for all that a source field can name, the same on every processor.
 pub mod code {
@@ -63,8 +63,19 @@ impl Classes {
     pub const SCALAR: Self = Self(0x3f);
 
     /// The kinds that a code can be.
-    #[inline]
+    #[inline(always)]
     pub fn of(code: u16) -> Self {
+        static KINDS: [Classes; 1024] = {
+            let (mut kinds, mut code) = ([Classes(0); 1024], 0);
+            while code < kinds.len() {
+                (kinds[code], code) = (Classes::classify(code as u16), code + 1);
+            }
+            kinds
+        };
+        KINDS.get(usize::from(code)).copied().unwrap_or_default()
+    }
+
+    const fn classify(code: u16) -> Self {
         match code {
             256..=511 => Self::VGPR,
             0..=123 => Self::SGPR,
@@ -317,6 +328,10 @@ pub struct Slot {
     pub half: u8,
     /// That bit is the top one of the VGPR's number, which leaves only v0 to v127.
     pub half_in_code: bool,
+    /// Its field can name registers that do not exist, or a literal that it does not take.
+    pub can_be_invalid: bool,
+    /// With these, the value of its field and its count do not say what it holds.
+    pub caveats: Caveats,
 }
 
 impl Slot {

@@ -41,9 +41,9 @@ impl Pattern {
             return Err(format!("{value:x} does not fit its field"));
         }
         for piece in field.pieces() {
-            let mask = u128::from(piece.ones()) << piece.at;
+            let mask = piece.place(u32::MAX);
             let changed = if fixed { mask } else { mask & !self.mask };
-            self.value = self.value & !changed | u128::from(stored >> piece.to) << piece.at & changed;
+            self.value = self.value & !changed | piece.place(stored) & changed;
             self.mask |= if fixed { mask } else { 0 };
         }
         Ok(())
@@ -108,7 +108,8 @@ impl Layout {
                 if self.places.insert(name.clone(), place).is_some() {
                     return Err(format!("another line of this layout also places '{name}'"));
                 }
-                place.field.pieces[0].at += 1;
+                let Piece { at, width, to, .. } = place.field.pieces[0];
+                place.field.pieces[0] = Piece::new(at + 1, width, to);
             }
         }
         Ok(())
@@ -129,10 +130,10 @@ fn parse_field(text: &str) -> Result<Field, String> {
         if high < low || high / 32 != low / 32 || field.count == 4 {
             return Err(format!("'{text}' must be at most four runs HIGH:LOW, each within one word"));
         }
-        let piece = Piece { at: low as u8, width: (high - low + 1) as u8, to };
+        let piece = Piece::new(low as u8, (high - low + 1) as u8, to);
         field.pieces[usize::from(field.count)] = piece;
         field.count += 1;
-        field.covered |= piece.ones() << to;
+        field.covered |= piece.mask;
         field.xor |= u16::from(run.starts_with('~')) << to;
         to += piece.width;
     }

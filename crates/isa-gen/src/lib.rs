@@ -15,11 +15,13 @@ mod pool;
 mod processors;
 mod proof;
 mod recipe;
+mod registers;
 mod shape;
 mod source;
 mod tables;
 mod tree;
 mod vector;
+mod words;
 
 pub use source::{Error, Line, read_folder};
 

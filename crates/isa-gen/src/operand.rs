@@ -3,7 +3,7 @@
 use crate::layout::{Layout, Place, parse_classes};
 use crate::processors::Processor;
 use crate::source::number;
-use gfxasm_form::{Access, Classes, Kind, Off, Presence, Range, Role, Slot, ValueType, Width};
+use gfxasm_form::{Access, Caveats, Classes, Kind, Off, Presence, Range, Role, Slot, ValueType, Width, code};
 
 /// A type as written: `+f32*4/cv.plain` has an access, an element type, a count, classes and an attribute.
 pub struct Type<'a> {
@@ -137,9 +137,13 @@ pub fn slot(token: &str, setting: &Setting<'_>) -> Result<Slot, String> {
         sext: 0,
         half: 0,
         half_in_code: false,
+        can_be_invalid: false,
+        caveats: Caveats::default(),
     };
-    if ty.kind == Kind::Value {
-        place_registers(&mut slot, name, &ty, layout);
+    match ty.kind {
+        Kind::Value => place_registers(&mut slot, name, &ty, layout),
+        Kind::Vcc => slot.field.xor = code::VCC,
+        _ => {}
     }
     ty.attributes.iter().try_for_each(|attribute| apply(&mut slot, attribute))?;
     let can_vanish = matches!(slot.width, Width::BufferAddress | Width::ImagePart | Width::ImageRest)
@@ -197,6 +201,13 @@ fn place_registers(slot: &mut Slot, name: &str, ty: &Type<'_>, layout: &Layout) 
     if let "part" | "rest" = ty.name {
         (slot.listed, slot.width) = (true, if ty.name == "part" { Width::ImagePart } else { Width::ImageRest });
     }
+}
+
+/// Adds what follows from the rest of a finished slot.
+pub fn summarised(slot: &Slot) -> Slot {
+    let is_vector = u32::from(slot.field.xor) & !slot.field.covered & u32::from(code::VGPR) != 0;
+    let is_single = slot.count == [1, 1] && slot.width == Width::Fixed && !slot.half_in_code;
+    Slot { can_be_invalid: slot.kind == Kind::Value && !(is_vector && is_single), caveats: Caveats::of(slot), ..*slot }
 }
 
 fn apply(slot: &mut Slot, attribute: &str) -> Result<(), String> {

@@ -17,7 +17,7 @@ pub struct Tables {
     pub forms: Pool<Built>,
     pub trees: Trees,
     pub roots: Vec<Branch>,
-    /// Runs of form numbers, in order of preference.
+    /// Runs of form numbers, in order of preference, each after its length.
     pub candidates: Pool<u16>,
     /// The description's names, then the mnemonics and modifiers.
     pub names: Vec<Name>,
@@ -45,9 +45,9 @@ impl Tables {
             tables.roots.push(root);
         }
         for ((text, forms), models) in mnemonics {
-            let span = tables.candidates.add(&forms);
-            let table = "mnemonic".to_owned();
-            tables.names.push(Name { table, text, value: span.start, count: span.length, models, ..Name::default() });
+            let count = forms.len() as u16;
+            let value = tables.candidates.add(&[&[count], &forms[..]].concat()).start + 1;
+            tables.names.push(Name { table: "mnemonic".to_owned(), text, value, count, models, ..Name::default() });
         }
         description.effects.check_all_used()?;
         tables.add_modifiers(description);

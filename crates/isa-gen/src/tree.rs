@@ -6,7 +6,7 @@ use crate::pool::Pool;
 use crate::processors::Processor;
 use crate::proof;
 use crate::source::Error;
-use gfxasm_form::{Branch, Format, Sources};
+use gfxasm_form::{Branch, Form, Format, Sources};
 
 /// The bits at the top of the first word that choose a format.
 const FORMAT_BITS: u8 = 9;
@@ -45,14 +45,19 @@ impl Trees {
 
     fn branch(&mut self, groups: &[Vec<Numbered<'_, '_>>], shift: u8, processor: &Processor) -> Result<Branch, Error> {
         let children = groups.iter().map(|forms| self.node(forms, processor)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Branch { start: self.branches.add(&children).start, shift, width: groups.len().ilog2() as u8, forms: 0 })
+        Ok(Branch {
+            start: self.branches.add(&children).start,
+            shift,
+            width: groups.len().ilog2() as u8,
+            ..Branch::default()
+        })
     }
 
     fn node(&mut self, forms: &[Numbered<'_, '_>], processor: &Processor) -> Result<Branch, Error> {
         let fixed = forms.iter().fold(u64::MAX, |fixed, (_, entry)| fixed & entry.built.form.mask as u64);
         let value = |(_, entry): &Numbered<'_, '_>| entry.built.form.value as u64;
         let telling = forms.iter().fold(0, |telling, form| telling | value(form) ^ value(&forms[0])) & fixed;
-        if forms.len() > 2 && telling != 0 {
+        if forms.len() > 1 && telling != 0 {
             let ones = |width: u8| (1u64 << width) - 1;
             let runs = (0..64).flat_map(|shift| (1..=WIDEST_BRANCH.min(64 - shift)).map(move |width| (shift, width)));
             let usable = runs.filter(|&(shift, width)| fixed >> shift & ones(width) == ones(width));
@@ -64,7 +69,8 @@ impl Trees {
         forms.sort_by_key(|(number, entry)| (entry.built.form.mask.count_zeros(), *number));
         proof::check_bits(&forms.iter().map(|(_, entry)| *entry).collect::<Vec<_>>(), processor)?;
         let start = self.leaves.add(&forms.iter().map(|(number, _)| *number).collect::<Vec<_>>()).start;
-        Ok(Branch { start, shift: 0, width: 0, forms: forms.len() as u8 })
+        let extended = forms.iter().take_while(|(_, entry)| announcer(&entry.built.form).is_some()).count() as u8;
+        Ok(Branch { start, forms: forms.len() as u8, extended, ..Branch::default() })
     }
 }
 
@@ -74,12 +80,17 @@ fn add_doubts(format: &mut Format, entry: &Entry<'_>) {
     add_sources(&mut format.sources, fields.literals);
     format.by_opcode |= fields.constant_words != 0;
     if form.words != format.words {
-        let announces = |&at: &u8| form.mask >> at & 0x1ff == 0x1ff && Sources::is_doubtful((form.value >> at) as u16);
-        match [0, 32].into_iter().find(announces) {
-            Some(at) => add_sources(&mut format.sources, Sources { all: 0x80 << at, long: 0x80 << at }),
+        match announcer(form) {
+            Some(all) => add_sources(&mut format.sources, Sources { all, long: all }),
             None => format.by_opcode = true,
         }
     }
+}
+
+/// The one of [`Sources::ANNOUNCERS`] that a form fixes to a doubtful code.
+fn announcer(form: &Form) -> Option<u64> {
+    let doubtful = Sources::ANNOUNCERS.doubtful(form.value as u64);
+    [0, 32].into_iter().find(|at| form.mask >> at & 0x1ff == 0x1ff && doubtful >> at & 0x80 != 0).map(|at| 0x80 << at)
 }
 
 /// For each value of a run of bits, the forms that can have it.

@@ -2,7 +2,8 @@
 
 use crate::tables::{BRANCHES, FORMAT_NUMBERS, FORMATS, LEAVES, ROOTS};
 use crate::{FormId, Instruction, Target};
-use gfxasm_form::{Bits, Form, Format, Span, code};
+use core::hint::select_unpredictable;
+use gfxasm_form::{Bits, Form, Format, Sources, code};
 
 /// Why bytes are not an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +82,9 @@ fn candidates(target: &Target, head: u64) -> impl Iterator<Item = FormId> {
         let choice = (head >> (branch.shift % 64)) as usize & ((1 << (branch.width % 32)) - 1);
         branch = &BRANCHES[branch.start as usize + choice];
     }
-    Span { start: branch.start, length: branch.forms.into() }.of(&LEAVES).iter().map(|&number| FormId(number))
+    let skipped = select_unpredictable(Sources::ANNOUNCERS.doubtful(head) == 0, branch.extended, 0);
+    let [start, end] = [skipped, branch.forms].map(|count| branch.start as usize + usize::from(count));
+    LEAVES[start..end].iter().map(|&number| FormId(number))
 }
 
 /// The form, and its length in words with its literal.

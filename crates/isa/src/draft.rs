@@ -1,18 +1,20 @@
 //! An instruction while it is encoded. Every value reaches its bits through [`Draft::write`], which loses nothing.
 
-use crate::Cause;
-use gfxasm_form::{Bits, Field, Form, Piece, Range};
+use crate::{Cause, FormId, Instruction, Target};
+use gfxasm_form::{Bits, Field, Piece, Range};
 
 pub(crate) struct Draft {
-    pub bits: Bits,
+    pub instruction: Instruction,
     /// The bits that are fixed or have been given a value.
     written: Bits,
 }
 
 impl Draft {
     #[inline(always)]
-    pub fn new(form: &Form) -> Self {
-        Self { bits: Bits::from_low(form.value), written: Bits::from_low(form.mask) }
+    pub fn new(target: &Target, id: FormId) -> Self {
+        let form = id.record();
+        let instruction = Instruction::new(*target, id, Bits::from_low(form.value), form.words);
+        Self { instruction, written: Bits::from_low(form.mask) }
     }
 
     /// Stores a value, unless a bit of it has no place or a place has another value already.
@@ -28,13 +30,12 @@ impl Draft {
         if stored & !field.covered != 0 {
             return Err(Cause::Class);
         }
-        let [first, rest @ ..] = &field.pieces;
-        self.write_piece(*first, stored >> (first.to % 32))?;
+        self.write_piece(&field.pieces[0], stored)?;
         if field.count < 2 {
             return Ok(());
         }
-        let mut rest = rest.iter().filter(|piece| piece.width != 0 && used >> (piece.to % 32) & 1 != 0);
-        rest.try_for_each(|piece| self.write_piece(*piece, stored >> (piece.to % 32)))
+        let mut rest = field.pieces[1..].iter().filter(|piece| used & piece.mask != 0);
+        rest.try_for_each(|piece| self.write_piece(piece, stored))
     }
 
     /// Stores a number that must lie in the field's range.
@@ -51,23 +52,28 @@ impl Draft {
 
     #[inline(always)]
     pub fn write_bit(&mut self, at: u8, value: bool) -> Result<(), Cause> {
-        self.write_piece(Piece::bit(at), value.into())
+        self.write_piece(&Piece::new(at, 1, 0), value.into())
     }
 
     #[inline(always)]
     pub fn write_word(&mut self, index: u8, value: u32) -> Result<(), Cause> {
-        self.write_piece(Piece { at: index * 32, width: 32, to: 0 }, value)
+        self.write_masked(index.into(), u32::MAX, value)
     }
 
     #[inline(always)]
-    fn write_piece(&mut self, piece: Piece, value: u32) -> Result<(), Cause> {
-        let (index, shift) = (piece.word(), piece.at % 32);
-        let (mask, old, written) = (piece.ones() << shift, self.bits.word(index), self.written.word(index));
-        let changed = (old ^ value << shift) & mask;
+    fn write_piece(&mut self, piece: &Piece, value: u32) -> Result<(), Cause> {
+        let [mask, value] = [piece.mask, value].map(|bits| bits.rotate_left(piece.rotation.into()));
+        self.write_masked(piece.word(), mask, value)
+    }
+
+    #[inline(always)]
+    fn write_masked(&mut self, index: usize, mask: u32, value: u32) -> Result<(), Cause> {
+        let (old, written) = (self.instruction.bits.word(index), self.written.word(index));
+        let changed = (old ^ value) & mask;
         if changed & written != 0 {
             return Err(Cause::Conflict);
         }
-        self.bits.set_word(index, old ^ changed);
+        self.instruction.bits.set_word(index, old ^ changed);
         self.written.set_word(index, written | mask);
         Ok(())
     }

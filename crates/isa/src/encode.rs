@@ -4,7 +4,7 @@ use crate::draft::Draft;
 use crate::rules::{self, Bus};
 use crate::{
     Argument, Cause, Culprit, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
-    ModifierValue, RegisterFile, Spelling, Table, Target, Word,
+    ModifierValue, RegisterFile, Spelling, Table, Target, Word, set_bits,
 };
 use gfxasm_form::{Form, ModifierSlot, Rule, Slot, Style, Width, written_slots};
 
@@ -32,15 +32,15 @@ pub struct Request<'a> {
 /// let instruction = encode(&target, &Request { mnemonic, second: None, operands: &operands, modifiers: &[] });
 /// assert_eq!(instruction.unwrap().bytes(), 0x7e060281_u32.to_le_bytes());
 /// ```
-#[inline]
+#[inline(never)]
 pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mismatch> {
     let mut nearest: Option<(u32, Mismatch)> = None;
     let mut is_fallback = false;
     for form in request.mnemonic.forms().filter(|form| form.second() == request.second) {
         let mut encoder = Encoder::new(target, form);
-        encoder.spelling.is_fallback = is_fallback;
+        encoder.spelling().is_fallback = is_fallback;
         match encoder.run(request) {
-            Ok(instruction) => return Ok(instruction),
+            Ok(()) => return Ok(encoder.draft.instruction),
             Err(cause) => {
                 is_fallback |= !cause.ignores_numbers();
                 let nearness = encoder.progress * 2 + u32::from(cause != Cause::Class);
@@ -57,7 +57,10 @@ pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mis
 #[cold]
 pub fn encode_unchecked(target: &Target, request: &Request<'_>) -> Result<Instruction, Mismatch> {
     let mut forms = request.mnemonic.forms().filter(|form| form.second() == request.second);
-    let unchecked = |form| Encoder { is_checked: false, ..Encoder::new(target, form) }.run(request).ok();
+    let unchecked = |form| {
+        let mut encoder = Encoder { is_checked: false, ..Encoder::new(target, form) };
+        encoder.run(request).ok().map(|()| encoder.draft.instruction)
+    };
     encode(target, request).or_else(|mismatch| forms.find_map(unchecked).ok_or(mismatch))
 }
 
@@ -82,11 +85,8 @@ pub(crate) struct Encoder<'a> {
     /// The words of the literal so far.
     pub literal_words: u8,
     pub literal_is_deferred: bool,
-    pub spelling: Spelling,
     /// Bit 0 for a 16-bit register without its half, and bit 1 for one with it.
     pub halves_written: u8,
-    /// An operand had the width that it has only in wave64.
-    pub is_wave64: bool,
     /// Whether the name of hint 3 was "bypass", if it was written.
     wants_bypass: Option<bool>,
     is_checked: bool,
@@ -98,23 +98,27 @@ pub(crate) struct Encoder<'a> {
 impl<'a> Encoder<'a> {
     #[inline]
     fn new(target: &'a Target, id: FormId) -> Self {
-        let form = id.record();
+        let (form, mut draft) = (id.record(), Draft::new(target, id));
+        draft.instruction.spelling.is_written = true;
         Self {
             target,
             id,
             form,
-            draft: Draft::new(form),
+            draft,
             bus: Bus::default(),
             literal_words: 0,
             literal_is_deferred: false,
-            spelling: Spelling { is_written: true, ..Spelling::default() },
             halves_written: 0,
-            is_wave64: false,
             wants_bypass: None,
             is_checked: true,
             culprit: Culprit::Whole,
             progress: 0,
         }
+    }
+
+    #[inline(always)]
+    pub fn spelling(&mut self) -> &mut Spelling {
+        &mut self.draft.instruction.spelling
     }
 
     #[inline]
@@ -124,7 +128,7 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline(always)]
-    fn run(&mut self, request: &Request<'_>) -> Result<Instruction, Cause> {
+    fn run(&mut self, request: &Request<'_>) -> Result<(), Cause> {
         let slots = self.id.slots();
         let written = written_slots(slots.clone().map(|slot| slot.presence), request.operands.len());
         let written = written.ok_or(Cause::OperandCount)?;
@@ -142,28 +146,25 @@ impl<'a> Encoder<'a> {
                 None => self.left_out(slot),
             }
         }
-        let mut target = *self.target;
-        if self.halves_written != 0 && target.halves != Halves::Either {
-            target.halves = if self.halves_written == 1 { Halves::Plain } else { Halves::Named };
+        if self.halves_written != 0 && self.target.halves != Halves::Either {
+            self.draft.instruction.target.halves = if self.halves_written == 1 { Halves::Plain } else { Halves::Named };
         }
-        target.wave32 &= !self.is_wave64;
-        let mut instruction = Instruction::new(target, self.id, self.draft.bits, self.form.words + self.literal_words);
-        instruction.spelling = self.spelling;
+        self.draft.instruction.words += self.literal_words;
         if self.form.has(Rule::VariableWidth) {
-            self.check_widths(&mut instruction, request.operands, written)?;
+            self.check_widths(request.operands, written)?;
         }
         if !self.is_checked {
-            return Ok(instruction);
+            return Ok(());
         }
         self.step(Culprit::Whole);
         self.bus.check(self.target, self.form)?;
+        let instruction = &self.draft.instruction;
         if self.wants_bypass.is_some_and(|bypass| bypass != (instruction.modifier(Modifier::Scope) == Some(3))) {
             return Err(Cause::Rule(
                 "with scope:SCOPE_SYS, and only then, this hint is TH_LOAD_BYPASS or TH_STORE_BYPASS",
             ));
         }
-        rules::check(&instruction).map_err(Cause::Rule)?;
-        Ok(instruction)
+        rules::check(instruction).map_err(Cause::Rule)
     }
 
     #[inline(never)]
@@ -179,13 +180,13 @@ impl<'a> Encoder<'a> {
                 return Err(Cause::Duplicate);
             }
             seen |= 1 << index;
-            self.spelling.has_op_sel |= modifier == Modifier::OpSel;
+            self.spelling().has_op_sel |= modifier == Modifier::OpSel;
             // Knowing the modifier is nearer than not, whatever its value.
             self.progress += 1;
             self.modifier(slot, value)?;
         }
         let missing = self.form.required & !seen;
-        match self.id.modifiers().nth(missing.trailing_zeros() as usize) {
+        match set_bits(missing).next().and_then(|index| self.id.modifiers().nth(index)) {
             Some(slot) => {
                 self.culprit = Culprit::Whole;
                 Err(Cause::Missing(Modifier::of(slot)))
@@ -234,12 +235,7 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline(never)]
-    fn check_widths(
-        &mut self,
-        instruction: &mut Instruction,
-        operands: &[Argument],
-        written: u32,
-    ) -> Result<(), Cause> {
+    fn check_widths(&mut self, operands: &[Argument], written: u32) -> Result<(), Cause> {
         let mut arguments = operands.iter().zip(0..);
         let mut last = 0;
         for (slot, index) in self.id.slots().zip(0..) {
@@ -251,7 +247,7 @@ impl<'a> Encoder<'a> {
                     Some((Argument { value: Given::Register(register), .. }, _)) => register.count,
                     _ => 0,
                 };
-                instruction.accept_width(slot, given).map_err(Cause::Width)?;
+                self.draft.instruction.accept_width(slot, given).map_err(Cause::Width)?;
             }
         }
         Ok(())

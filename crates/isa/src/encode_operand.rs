@@ -14,7 +14,7 @@ impl Encoder<'_> {
         let is_modified = argument.negate | argument.absolute | argument.sign_extend;
         let is_unusual = is_modified | (argument.second != slot.second) | (argument.listed != slot.listed);
         let unplaced = is_unusual && self.unusual(slot, argument)?;
-        match argument.value {
+        match &argument.value {
             Given::Register(register) if slot.kind == Kind::Value => self.register(slot, register),
             _ => self.other_operand(slot, argument, unplaced),
         }
@@ -35,7 +35,7 @@ impl Encoder<'_> {
             }
             (Kind::Vcc | Kind::Literal, _) => Err(Cause::Class),
             (_, Given::Integer(value)) => {
-                self.spelling.is_negative |= value < 0;
+                self.spelling().is_negative |= value < 0;
                 self.draft.write_number(&slot.field, slot.range, value)
             }
             (Kind::Label, Given::Deferred) => Ok(()),
@@ -83,15 +83,13 @@ impl Encoder<'_> {
 
     #[inline(always)]
     fn check_count(&mut self, slot: &Slot, count: u8) -> Result<(), Cause> {
-        let [narrow, wide] = slot.count;
-        if self.target.wave32 && count == narrow || slot.width != Width::Fixed {
+        let usual = slot.count[usize::from(!self.target.wave32)];
+        if count == usual || slot.width != Width::Fixed {
             return Ok(());
         }
-        if self.target.wave64 && count == wide {
-            self.is_wave64 = true;
-            return Ok(());
-        }
-        Err(Cause::Width(if self.target.wave32 { narrow } else { wide }))
+        // With both wave sizes on, an operand's width decides.
+        self.draft.instruction.target.wave32 = false;
+        if self.target.wave64 && count == slot.count[1] { Ok(()) } else { Err(Cause::Width(usual)) }
     }
 
     #[inline(always)]
@@ -102,7 +100,10 @@ impl Encoder<'_> {
     }
 
     #[inline(always)]
-    fn register(&mut self, slot: &Slot, register: Register) -> Result<(), Cause> {
+    fn register(&mut self, slot: &Slot, register: &Register) -> Result<(), Cause> {
+        if register.first > u8::MAX.into() {
+            return Err(Cause::NoSuchRegister);
+        }
         let mut code = register.code();
         let classes = Classes(Classes::of(code).0 & !(Classes::CONSTANT.0 | Classes::LITERAL.0 | Classes::LITERAL64.0));
         if !slot.classes.meets(classes) {
@@ -112,14 +113,12 @@ impl Encoder<'_> {
             return self.scalar_register(slot, register);
         }
         self.check_count(slot, register.count)?;
-        if !self.target.processor.has_vector(register) {
-            return Err(Cause::NoSuchRegister);
-        }
-        if register.count >= slot.aligned_from && !register.first.is_multiple_of(2) {
+        self.target.processor.name_at(code, register.count).ok_or(Cause::NoSuchRegister)?;
+        if u16::from(register.count >= slot.aligned_from) & register.first != 0 {
             return Err(Cause::Alignment(2));
         }
         if slot.half != 0 || register.half.is_some() {
-            code |= self.half(slot, register)?;
+            code |= self.half(slot, *register)?;
         }
         if let Off::Bit(enable) = slot.off {
             self.draft.write_bit(enable, true)?;
@@ -147,7 +146,7 @@ impl Encoder<'_> {
     }
 
     #[inline(always)]
-    fn scalar_register(&mut self, slot: &Slot, register: Register) -> Result<(), Cause> {
+    fn scalar_register(&mut self, slot: &Slot, register: &Register) -> Result<(), Cause> {
         if register.half.is_some() {
             return Err(Cause::TakesNoHalf);
         }
@@ -156,12 +155,11 @@ impl Encoder<'_> {
         } else if slot.count[0] > 2 && register.first != code::NULL {
             return Err(Cause::Class);
         }
-        let alignment = scalar_alignment(register.count);
-        if register.first & (alignment - 1) != 0 {
-            return Err(Cause::Alignment(alignment as u8));
+        if register.count > 1 && register.first & (scalar_alignment(register.count) - 1) != 0 {
+            return Err(Cause::Alignment(scalar_alignment(register.count) as u8));
         }
-        self.target.processor.scalar_name(register.first, register.count).ok_or(Cause::NoSuchRegister)?;
-        self.use_bus(slot, register);
+        self.target.processor.name_at(register.first, register.count).ok_or(Cause::NoSuchRegister)?;
+        self.use_bus(slot, *register);
         match slot.off {
             Off::VccBit(_) if register.first == code::VCC => Ok(()),
             Off::VccBit(bit) => self.draft.write_bit(bit, true).and_then(|()| self.code(slot, register.first)),
@@ -248,8 +246,8 @@ impl Encoder<'_> {
             Given::Integer(value) if fits(value, 32) => return Err(Cause::ZeroExtended),
             _ => return Err(Cause::Range(i32::MIN.into(), u32::MAX.into())),
         }
-        self.spelling.forced = self.spelling.forced.or(argument.forced);
-        self.spelling.is_negative |= (bits as i64) < 0;
+        self.spelling().forced = self.spelling().forced.or(argument.forced);
+        self.spelling().is_negative |= (bits as i64) < 0;
         if self.literal_is_deferred {
             return Err(Cause::SecondLiteral);
         }

@@ -1,7 +1,7 @@
 //! The bits of an instruction's numbers that can change while all else about it stays.
 
 use crate::{Instruction, Modifier};
-use gfxasm_form::{Field, Piece};
+use gfxasm_form::Field;
 
 /// Some bits of a number, and where an instruction holds them. The default has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,11 +42,10 @@ impl Instruction {
     /// Those of the wanted bits that lie in a field's widest run, and belong to nothing else.
     pub(crate) fn unshared(&self, field: &Field, wanted: u32) -> FreeBits {
         let Some(piece) = field.pieces().max_by_key(|piece| piece.width) else { return FreeBits::default() };
-        let (word, rotation) = (piece.word(), piece.at.wrapping_sub(piece.to) % 32);
+        let (word, rotation) = (piece.word(), piece.rotation);
         let shared = self.id().fields().shared.unbounded_shr(32 * word as u32) as u32;
-        let of_value = |piece: Piece| piece.ones() << (piece.to % 32);
-        let elsewhere = field.pieces().filter(|other| *other != piece).fold(0, |bits, other| bits | of_value(other));
-        let mask = wanted & of_value(piece) & !elsewhere & !shared.rotate_right(rotation.into());
+        let elsewhere = field.pieces().filter(|other| *other != piece).fold(0, |bits, other| bits | other.mask);
+        let mask = wanted & piece.mask & !elsewhere & !shared.rotate_right(rotation.into());
         FreeBits { mask, word: word as u8, rotation }
     }
 }

@@ -1,8 +1,7 @@
-//! One instruction, and what its operands are.
+//! One instruction.
 
-use crate::constant::inline_value;
-use crate::{Forced, FormId, Half, Halves, Modifier, Register, RegisterFile, Target, scalar_alignment};
-use gfxasm_form::{Bits, Classes, Form, Kind, Off, Range, Role, Rule, Slot, ValueType, code};
+use crate::{Forced, FormId, Modifier, Register, Target};
+use gfxasm_form::{Bits, Form, Kind, Range, Role, Rule, Slot};
 
 /// The length of the longest instruction, in bytes.
 pub const MAX_LENGTH: usize = 20;
@@ -11,9 +10,9 @@ pub const MAX_LENGTH: usize = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
     pub(crate) bits: Bits,
-    target: Target,
+    pub(crate) target: Target,
     id: FormId,
-    words: u8,
+    pub(crate) words: u8,
     pub(crate) spelling: Spelling,
 }
 
@@ -152,81 +151,5 @@ impl Instruction {
     /// How it was written.
     pub fn spelling(&self) -> Spelling {
         self.spelling
-    }
-
-    /// The value in one of its form's slots.
-    #[inline(always)]
-    pub fn operand(&self, slot: &Slot) -> Operand {
-        match slot.kind {
-            Kind::Value => self.value(slot),
-            Kind::Vcc => Operand::Register(Register::from_code(code::VCC, self.width(slot))),
-            Kind::Literal => self.literal(slot.value_type == ValueType::F64),
-            _ => Operand::Immediate(slot.range.read(&slot.field, &self.bits)),
-        }
-    }
-
-    #[inline(always)]
-    fn value(&self, slot: &Slot) -> Operand {
-        let (mut code, count) = (slot.code(&self.bits), self.width(slot));
-        match slot.off {
-            Off::Never => {}
-            Off::Width if count == 0 => return Operand::Off,
-            Off::Code(off) if code == off.into() => return Operand::Off,
-            Off::Bit(enable) if !self.bits.bit(enable) => return Operand::Off,
-            Off::VccBit(other) if !self.bits.bit(other) => code = code::VCC,
-            _ => {}
-        }
-        match code {
-            code::VGPR.. if slot.half != 0 => self.half_register(slot, code),
-            code::VGPR.. => Operand::Register(Register::from_code(code, count)),
-            code::LITERAL => self.literal(false),
-            code::LITERAL64 if slot.classes.meets(Classes::LITERAL64) => self.literal(true),
-            code::ZERO..=208 | code::HALF..=code::INVERSE_TAU => Operand::Constant(inline_value(slot.value_type, code)),
-            // The hardware ignores the low bits of a run of SGPRs.
-            _ if code < self.target.processor.sgprs().end || self.target.processor.ttmps().contains(&code) => {
-                Operand::Register(Register::from_code(code & !(scalar_alignment(count) - 1), count))
-            }
-            _ => Operand::Register(Register::from_code(code, count)),
-        }
-    }
-
-    fn half_register(&self, slot: &Slot, code: u16) -> Operand {
-        let half = if self.bits.bit(slot.half) { Half::High } else { Half::Low };
-        let code = if slot.half_in_code { code & !0x80 } else { code };
-        Operand::Register(Register { half: Some(half), ..Register::from_code(code, 1) })
-    }
-
-    #[inline]
-    fn literal(&self, is_wide: bool) -> Operand {
-        let word = |index: u8| u64::from(self.bits.word((self.form().words + index).into()));
-        Operand::Literal(if is_wide { word(1) << 32 | word(0) } else { word(0) })
-    }
-
-    /// Whether each of its fields names something that exists.
-    #[inline]
-    pub(crate) fn has_operands(&self) -> bool {
-        let suits_wave = self.target.wave32 || !self.form().has(Rule::Wave32);
-        // Low registers exist at any width, which settles most operands without a closer look.
-        let is_low = |slot: &Slot| {
-            let code = slot.code(&self.bits);
-            let is_constant = (code::ZERO..=208).contains(&code);
-            (code < 64) | is_constant | (code >= code::VGPR) & (code & 0xff < 224) & !slot.half_in_code
-        };
-        suits_wave && self.id.slots().all(|slot| is_low(slot) | (slot.kind != Kind::Value) || self.exists(slot))
-    }
-
-    #[inline(never)]
-    fn exists(&self, slot: &Slot) -> bool {
-        match self.value(slot) {
-            Operand::Register(register) if register.file == RegisterFile::Scalar => {
-                self.target.processor.scalar_name(register.first, register.count).is_some()
-            }
-            Operand::Register(Register { half: Some(Half::High), .. }) => {
-                !slot.half_in_code || self.target.halves != Halves::Plain
-            }
-            Operand::Register(register) => self.target.processor.has_vector(register),
-            Operand::Literal(_) => slot.classes.meets(Classes::LITERAL),
-            _ => true,
-        }
     }
 }

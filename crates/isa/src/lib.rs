@@ -5,6 +5,7 @@ mod argument;
 mod bits;
 mod constant;
 mod decode;
+mod decode_operand;
 mod draft;
 mod effects;
 mod encode;
@@ -39,7 +40,7 @@ pub use form::FormId;
 pub use free::FreeBits;
 pub use gfxasm_form::{
     Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Kind, Meaning, ModifierSlot, Off,
-    Presence, Range, Role, Rule, Slot, Style, ValueType, Width, code,
+    Presence, Range, Role, Rule, Run, Slot, Style, ValueType, Width, code,
 };
 pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
 pub use mismatch::{Cause, Culprit, Mismatch};
@@ -49,4 +50,4 @@ pub use renumber::IntegerClass;
 pub use sample::Choose;
 pub use tables::{FORM_COUNT, Feature, Modifier, Table};
 pub use target::{Halves, Setting, Target, TargetError};
-pub use words::{Mnemonic, Word, deposit_bits, extract_bits};
+pub use words::{Mnemonic, Name, Word, deposit_bits, extract_bits};

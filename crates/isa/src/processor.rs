@@ -1,7 +1,7 @@
 //! The processors of the description.
 
 use crate::tables::{Feature, PROCESSORS};
-use core::fmt;
+use core::{fmt, ops::Range};
 
 pub(crate) struct ProcessorRecord {
     pub name: &'static str,
@@ -11,6 +11,8 @@ pub(crate) struct ProcessorRecord {
     pub elf_machine: u8,
     pub features: u128,
     pub model: u8,
+    pub sgprs: Range<u16>,
+    pub ttmps: Range<u16>,
 }
 
 /// The three numbers in a processor's name: gfx90a is 9, 0, 10.
@@ -26,7 +28,7 @@ pub struct Version {
 
 /// One GPU, or a generic target that stands for several.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Processor(u8);
+pub struct Processor(pub(crate) u8);
 
 impl Processor {
     /// Every processor, oldest first, then the generic targets.

@@ -1,8 +1,9 @@
 //! Registers, and which scalar ones a processor has.
 
-use crate::{Feature, Processor, Table, Word};
+use crate::tables::{REGISTER_NAMES, REGISTER_PAGES};
+use crate::{Name, Processor, Word};
 use core::ops::Range;
-use gfxasm_form::code;
+use gfxasm_form::{Letters, code};
 
 /// A set of registers with one numbering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,23 +57,21 @@ impl Register {
     }
 
     /// The registers that start at an operand code.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_code(code: u16, count: u8) -> Self {
-        match code {
-            code::AGPR.. => Self::new(RegisterFile::Accumulator, code - code::AGPR, count),
-            code::VGPR.. => Self::new(RegisterFile::Vector, code - code::VGPR, count),
-            _ => Self::new(RegisterFile::Scalar, code, count),
-        }
+        let file = match u8::from(code >= code::VGPR) + u8::from(code >= code::AGPR) {
+            0 => RegisterFile::Scalar,
+            1 => RegisterFile::Vector,
+            _ => RegisterFile::Accumulator,
+        };
+        Self::new(file, code % 256, count)
     }
 
     /// The operand code of the first one.
-    #[inline]
+    #[inline(always)]
     pub fn code(self) -> u16 {
-        self.first.saturating_add(match self.file {
-            RegisterFile::Scalar => 0,
-            RegisterFile::Vector => code::VGPR,
-            RegisterFile::Accumulator => code::AGPR,
-        })
+        // The files start at 0, `VGPR` and `AGPR`.
+        self.first.saturating_add((code::VGPR << self.file as u16) - code::VGPR)
     }
 
     /// One more than the last one.
@@ -91,52 +90,49 @@ impl Register {
 /// What the first of `count` scalar registers must be a multiple of.
 #[inline]
 pub fn scalar_alignment(count: u8) -> u16 {
-    match count {
-        0 | 1 => 1,
-        2 => 2,
-        _ => 4,
-    }
+    1 << (u16::from(count > 1) + u16::from(count > 2))
 }
 
 impl Processor {
     /// The codes of the SGPRs that an instruction can name.
     #[inline]
     pub fn sgprs(self) -> Range<u16> {
-        match self {
-            _ if self.has(Feature::Gfx10) => 0..106,
-            _ if self.has(Feature::Gfx8) => 0..102,
-            _ => 0..104,
-        }
+        self.record().sgprs.clone()
     }
 
-    /// Whether a run of VGPRs or AGPRs exists. On gfx125x, which has 1024 VGPRs, only its start must be below 256.
+    /// Whether a run of VGPRs or AGPRs exists.
     #[inline]
     pub fn has_vector(self, register: Register) -> bool {
-        register.end() <= 256 || register.first < 256 && self.has(Feature::Gfx125)
+        self.register_name(register).is_some()
     }
 
     /// The codes of the trap handler's registers.
     #[inline]
     pub fn ttmps(self) -> Range<u16> {
-        if self.has(Feature::Gfx9) { 108..code::M0 } else { 112..code::M0 }
+        self.record().ttmps.clone()
     }
 
-    /// The name of `count` scalar registers from a code, if they exist.
-    #[inline]
+    /// How registers are written without their half, if they exist.
+    #[inline(always)]
+    pub fn register_name(self, register: Register) -> Option<Name> {
+        self.name_at(register.code(), register.count).filter(|_| register.first < 256)
+    }
+
+    /// The name of `count` registers from an operand code.
+    #[inline(always)]
+    pub(crate) fn name_at(self, code: u16, count: u8) -> Option<Name> {
+        let page = REGISTER_PAGES[usize::from(self.0)].get(usize::from(count))?[usize::from(code >> 8) % 4];
+        let letters = Letters(REGISTER_NAMES[usize::from(page)][usize::from(code % 256)]);
+        (letters != Letters::default()).then_some(Name(letters))
+    }
+
+    /// The kind of name that `count` scalar registers from a code have, if they exist.
     pub fn scalar_name(self, first: u16, count: u8) -> Option<ScalarName> {
-        let end = first.saturating_add(count.max(1).into());
-        if end <= self.sgprs().end {
-            return Some(ScalarName::Sgpr(first));
+        let name = self.register_name(Register::new(RegisterFile::Scalar, first, count))?;
+        match Word::find(name.bytes()) {
+            Some(word) => Some(ScalarName::Special(word)),
+            None if self.sgprs().contains(&first) => Some(ScalarName::Sgpr(first)),
+            None => Some(ScalarName::Ttmp(first - self.ttmps().start)),
         }
-        if first >= self.ttmps().start && end <= self.ttmps().end {
-            return Some(ScalarName::Ttmp(first - self.ttmps().start));
-        }
-        let find = |table: Table| table.word_for(self, first.into());
-        let exact = match count {
-            1 => find(Table::Register),
-            2 => find(Table::RegisterPair),
-            _ => None,
-        };
-        exact.or_else(|| find(Table::RegisterAny)).map(|(word, _)| ScalarName::Special(word))
     }
 }

@@ -6,7 +6,8 @@ use gfxasm_form::{Access, Encoding, Form, Kind, Role, Rule, Slot, code};
 /// The distinct scalar values that a vector instruction reads.
 #[derive(Default)]
 pub(crate) struct Bus {
-    registers: [(u16, u8); 6],
+    /// Each as its code, above eight bits of count.
+    registers: [u32; 6],
     count: u8,
     /// The sizes in which the literal is read, by bit. Each takes a place of its own.
     literal_sizes: u8,
@@ -17,7 +18,7 @@ impl Bus {
     pub fn read(&mut self, form: &Form, slot: &Slot, register: Register) {
         let is_lane = form.has(Rule::LaneSelect) && slot.role == Role::Src1 && register.first == code::M0;
         if form.has(Rule::ConstantBus) && !is_lane && ![code::NULL, code::LITERAL64].contains(&register.first) {
-            self.add((register.first, register.count));
+            self.add(register.first, register.count);
         }
     }
 
@@ -27,9 +28,10 @@ impl Bus {
     }
 
     #[inline(always)]
-    fn add(&mut self, register: (u16, u8)) {
+    fn add(&mut self, code: u16, count: u8) {
+        let register = u32::from(code) << 8 | u32::from(count);
         let (known, free) = self.registers.split_at_mut(self.count.into());
-        if let Some(place) = free.first_mut().filter(|_| !known.contains(&register)) {
+        if let Some(place) = free.first_mut().filter(|_| known.iter().all(|other| *other != register)) {
             *place = register;
             self.count += 1;
         }
@@ -42,10 +44,10 @@ impl Bus {
             return Ok(u8::MAX);
         }
         if form.has(Rule::BusVcc) {
-            self.add((code::VCC, 2));
+            self.add(code::VCC, 2);
         }
         if form.has(Rule::BusM0) {
-            self.add((code::M0, 1));
+            self.add(code::M0, 1);
         }
         let limit: u8 = if target.has(Feature::Gfx10) && !form.has(Rule::NarrowBus) { 2 } else { 1 };
         let literals = (self.literal_sizes & 1) + (self.literal_sizes >> 1);

@@ -23,7 +23,7 @@ impl FormId {
     /// An instruction of this form, with each field chosen among its boundary values. Each operand suits its slot,
     /// but together they may break a rule such as that of the constant bus. It is `None` if they make another form.
     pub fn sample(self, target: &Target, choose: Choose<'_>) -> Option<Instruction> {
-        let mut draft = Draft::new(self.record());
+        let mut draft = Draft::new(target, self);
         // A choice that collides with an earlier one is left out.
         for slot in self.modifiers() {
             draft.write(&slot.field, modifier(target, slot, choose)).ok();
@@ -47,7 +47,7 @@ impl FormId {
         for index in self.record().words..5 {
             draft.write_word(index, LITERALS[choose(LITERALS.len())]).ok();
         }
-        decode(target, &draft.bits.0).ok().filter(|instruction| instruction.id() == self)
+        decode(target, &draft.instruction.bits.0).ok().filter(|instruction| instruction.id() == self)
     }
 }
 

@@ -9,9 +9,7 @@ const ORDINARY_LITERAL: u128 = 0x1234_5678;
 /// The instruction's bits that hold these bits of a field's value.
 #[inline]
 fn bits_of(field: &Field, of_value: u32) -> u128 {
-    field
-        .pieces()
-        .fold(0, |bits, piece| bits | u128::from(of_value >> (piece.to % 32) & piece.ones()) << (piece.at % 128))
+    field.pieces().fold(0, |bits, piece| bits | piece.place(of_value))
 }
 
 impl Instruction {

@@ -10,8 +10,13 @@ impl Instruction {
     /// The number of an operand's registers. It is 0 for one that is `off` or unused because of its width.
     #[inline]
     pub fn width(&self, slot: &Slot) -> u8 {
-        let count = slot.count[usize::from(!self.target().wave32)];
+        let count = self.usual_width(slot);
         if slot.width == Width::Fixed { count } else { self.variable_width(slot, count) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn usual_width(&self, slot: &Slot) -> u8 {
+        slot.count[usize::from(!self.target().wave32)]
     }
 
     fn variable_width(&self, slot: &Slot, count: u8) -> u8 {

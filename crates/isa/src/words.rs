@@ -1,10 +1,35 @@
 //! Finds what a word means: a mnemonic, a register, a modifier or a named value.
 
 use crate::tables::{
-    BUCKETS, CANDIDATES, ENTRIES_BY_VALUE, LETTERS, MEANINGS, RENAMES, TABLE_ENTRIES, TABLE_SPANS, WORDS,
+    BUCKETS, CANDIDATES, ENTRIES_BY_VALUE, LETTERS, MEANINGS, MNEMONICS, RENAMES, TABLE_ENTRIES, TABLE_SPANS, WORDS,
 };
-use crate::{FormId, Processor, Table};
-use gfxasm_form::{Meaning, Span, hash_word, word_ends, word_middle};
+use crate::{FormId, Modifier, Processor, Table};
+use gfxasm_form::{Letters, Meaning, Sample};
+
+/// The letters of a word or of registers.
+#[derive(Clone, Copy, Debug)]
+pub struct Name(pub(crate) Letters);
+
+impl Name {
+    /// As text.
+    #[inline]
+    pub fn text(self) -> &'static str {
+        &LETTERS[self.0.range()]
+    }
+
+    /// As bytes.
+    #[inline]
+    pub fn bytes(self) -> &'static [u8] {
+        &LETTERS.as_bytes()[self.0.range()]
+    }
+
+    /// With those that follow them in the table, for a copy of fixed size, and their own count. Few names are longer.
+    #[inline(always)]
+    pub fn padded(self) -> Option<(&'static [u8; Letters::PADDED], usize)> {
+        let block: &[u8; _] = LETTERS.as_bytes().get(self.0.range().start..)?.first_chunk()?;
+        (self.0.count() <= Letters::PADDED).then_some((block, self.0.count()))
+    }
+}
 
 /// A word that means something on some processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,18 +37,25 @@ pub struct Word(pub(crate) u16);
 
 impl Word {
     /// Finds a word by its exact letters.
-    #[inline]
+    #[inline(always)]
     pub fn find(text: &[u8]) -> Option<Self> {
-        let (mut bucket, ends) = (hash_word(text) as usize, word_ends(text));
+        let sample = Sample::of(text);
+        let mut bucket = sample.hash();
         loop {
             let word = Self(BUCKETS[bucket % BUCKETS.len()]);
             let record = WORDS.get(usize::from(word.0)).filter(|_| word.0 != 0)?;
-            let has_same_ends = record.ends == ends && usize::from(record.text.length) == text.len();
-            if has_same_ends && (text.len() <= 16 || word_middle(word.bytes()).iter().eq(word_middle(text))) {
+            let is_alike = record.sample.0.iter().zip(sample.0).all(|(own, other)| *own == other);
+            if is_alike && record.letters.count() == text.len() && (text.len() <= Sample::SPAN || word.is_spelled(text))
+            {
                 return Some(word);
             }
             bucket += 1;
         }
+    }
+
+    #[inline(never)]
+    fn is_spelled(self, text: &[u8]) -> bool {
+        self.bytes() == text
     }
 
     /// Every word, in alphabetical order.
@@ -38,29 +70,40 @@ impl Word {
     }
 
     /// Its letters.
+    #[inline(always)]
+    pub fn name(self) -> Name {
+        Name(WORDS[usize::from(self.0)].letters)
+    }
+
+    /// Its letters, as text.
     #[inline]
     pub fn text(self) -> &'static str {
-        let Span { start, length } = WORDS[usize::from(self.0)].text;
-        &LETTERS[start as usize..][..length.into()]
+        self.name().text()
     }
 
     /// Its letters, as bytes.
     #[inline]
     pub fn bytes(self) -> &'static [u8] {
-        WORDS[usize::from(self.0)].text.of(LETTERS.as_bytes())
+        self.name().bytes()
     }
 
-    /// Its letters and those that follow them in the table, for a copy of fixed size. Few words are longer.
+    /// The block of [`Name::padded`].
     #[inline]
     pub fn padded(self) -> Option<&'static [u8; 32]> {
-        let Span { start, length } = WORDS[usize::from(self.0)].text;
-        LETTERS.as_bytes().get(start as usize..)?.first_chunk().filter(|_| length <= 32)
+        self.name().padded().map(|(block, _)| block)
     }
 
     /// All that it means, in any table and on any processor.
     #[inline]
     pub fn meanings(self) -> &'static [Meaning] {
-        WORDS[usize::from(self.0)].meanings.of(&MEANINGS)
+        let record = &WORDS[usize::from(self.0)];
+        &MEANINGS[record.meanings.into()..][..record.count.into()]
+    }
+
+    /// The modifier that it starts.
+    #[inline(always)]
+    pub fn modifier(self) -> Option<Modifier> {
+        Modifier::ALL.get(usize::from(WORDS[usize::from(self.0)].modifier)).copied()
     }
 
     /// Its entries in one table on one processor. There are several where ranges of indexes differ.
@@ -102,11 +145,10 @@ impl Table {
     }
 
     /// The word for a number, and its index if it takes one.
-    #[inline]
+    #[inline(always)]
     pub fn word_for(self, processor: Processor, value: u32) -> Option<(Word, Option<u32>)> {
         let [start, end] = ENTRIES_BY_VALUE[self as usize][usize::from(value as u8)].map(usize::from);
-        let entries = TABLE_SPANS[self as usize].of(&TABLE_ENTRIES)[start..end].iter();
-        entries.filter(|meaning| is_printed(meaning, processor)).find_map(|meaning| {
+        TABLE_ENTRIES[start..end].iter().filter(|meaning| is_printed(meaning, processor)).find_map(|meaning| {
             let step = value.checked_sub(meaning.value).filter(|&step| step < meaning.count.max(1).into())?;
             Some((Word::of(meaning), (meaning.count > 0).then_some(u32::from(meaning.first) + step)))
         })
@@ -127,8 +169,9 @@ impl Mnemonic {
     /// The mnemonic that a word is on a processor.
     #[inline]
     pub fn of(processor: Processor, word: Word) -> Option<Self> {
-        let meaning = word.entries(Table::Mnemonic, processor).next()?;
-        Some(Self(Span { start: meaning.value, length: meaning.count }.of(&CANDIDATES)))
+        let start = usize::from(MNEMONICS[usize::from(processor.record().model) * WORDS.len() + usize::from(word.0)]);
+        let count = *CANDIDATES.get(start.wrapping_sub(1))?;
+        Some(Self(&CANDIDATES[start..][..count.into()]))
     }
 
     /// Its forms, the preferred one first.

@@ -101,6 +101,18 @@ impl<'a> Cursor<'a> {
         self.text.get(self.at + ahead).copied().unwrap_or(0)
     }
 
+    /// The next eight bytes, the first one lowest, with zeros past the end.
+    #[inline(always)]
+    pub(crate) fn window(&self) -> u64 {
+        let Some(last) = self.text.len().checked_sub(8) else {
+            return self.rest().iter().rfold(0, |window, &byte| window << 8 | u64::from(byte));
+        };
+        // Near the end, it starts early and its first bytes are dropped.
+        let from = self.at.min(last);
+        let window = self.text[from..].first_chunk().copied().map_or(0, u64::from_le_bytes);
+        window.unbounded_shr(8 * (self.at - from) as u32)
+    }
+
     /// Skips blanks and returns the next byte, or 0 at the end.
     #[inline]
     pub fn peek(&mut self) -> u8 {

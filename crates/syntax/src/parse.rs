@@ -7,6 +7,7 @@ use gfxasm_isa::{
     RegisterFile, Request, Rule, Table, Target, Word, encode,
 };
 use std::cell::Cell;
+use std::hint::select_unpredictable;
 use std::ops::{Range, RangeInclusive};
 
 /// More than any form has.
@@ -52,16 +53,15 @@ pub struct Parsed {
 /// Whether it is a VGPR, an AGPR or an SGPR, and not a special register.
 #[inline(always)]
 pub(crate) fn is_numbered(target: &Target, register: Register) -> bool {
-    register.file != RegisterFile::Scalar || register.end() <= target.processor.sgprs().end
+    (register.file != RegisterFile::Scalar) | (register.end() <= target.processor.sgprs().end)
 }
 
 /// Counts an operand's registers in [`Parsed::ends`].
 #[inline(always)]
 pub(crate) fn raise_end(ends: &mut [u16; 4], target: &Target, argument: &Argument) {
-    if let Given::Register(register) = argument.value
-        && is_numbered(target, register)
-    {
-        ends[register.file as usize] = ends[register.file as usize].max(register.end());
+    if let Given::Register(register) = argument.value {
+        let end = &mut ends[register.file as usize];
+        *end = select_unpredictable(is_numbered(target, register), register.end(), 0).max(*end);
     }
 }
 
@@ -131,6 +131,7 @@ pub(crate) struct Parser<'a, 't> {
     pub operand_spans: ArrayVec<Range<usize>, MOST_OPERANDS>,
     pub modifiers: ArrayVec<ModifierArgument, MOST_MODIFIERS>,
     pub modifier_spans: ArrayVec<Range<usize>, MOST_MODIFIERS>,
+    ends: [u16; 4],
     pub deferred: Option<(u32, Range<usize>)>,
     /// The words of `unused:[...]`.
     pub unused: Option<Box<(Vec<u32>, Range<usize>)>>,
@@ -172,6 +173,7 @@ impl<'a, 't> Parser<'a, 't> {
             operand_spans: ArrayVec::new(),
             modifiers: ArrayVec::new(),
             modifier_spans: ArrayVec::new(),
+            ends: [0; 4],
             deferred: None,
             unused: None,
             is_unchecked: false,
@@ -181,7 +183,7 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     /// Reads all that follows the mnemonic, and encodes it.
-    #[inline(never)]
+    #[inline]
     pub fn instruction(&mut self) -> Result<Parsed, Error> {
         self.items()?;
         self.finish()
@@ -209,7 +211,7 @@ impl<'a, 't> Parser<'a, 't> {
         item.start == span.start && self.cursor.text[item.clone()].trim_ascii_end().len() == span.len()
     }
 
-    #[inline]
+    #[inline(never)]
     fn items(&mut self) -> Result<(), Error> {
         let form = self.first_form.record();
         let has_own_syntax = form.has(Rule::OwnSyntax);
@@ -234,11 +236,16 @@ impl<'a, 't> Parser<'a, 't> {
                 }
                 _ => self.operand_or_modifier(byte)?,
             }
-            self.cursor.eat(b',');
+            if self.cursor.rest().starts_with(b", ") {
+                self.cursor.at += 2;
+            } else {
+                self.cursor.eat(b',');
+            }
         }
     }
 
     /// Some dual instructions only ever come second, and so have no forms under their own name.
+    #[inline(never)]
     fn second_mnemonic(&mut self) -> Result<Word, Error> {
         let start = self.cursor.at;
         if let Some(word) =
@@ -258,6 +265,7 @@ impl<'a, 't> Parser<'a, 't> {
             return Err(explain::operand_after_modifier(self, start));
         }
         argument.second = self.second.is_some();
+        raise_end(&mut self.ends, self.target, &argument);
         self.operands.try_push(argument).map_err(|_| self.error(start, "no instruction has this many operands"))?;
         self.operand_spans.push(start..self.cursor.at);
         Ok(())
@@ -270,7 +278,7 @@ impl<'a, 't> Parser<'a, 't> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn finish(&mut self) -> Result<Parsed, Error> {
         let request = Request {
             mnemonic: self.mnemonic,
@@ -295,9 +303,7 @@ impl<'a, 't> Parser<'a, 't> {
             let offset = if length == 0 { 0 } else { instruction.bytes().len() - length };
             Fixup { kind, offset: offset as u8, expression, span }
         });
-        let mut ends = [0; 4];
-        self.operands.iter().for_each(|argument| raise_end(&mut ends, self.target, argument));
-        Ok(Parsed { instruction, fixup, ends })
+        Ok(Parsed { instruction, fixup, ends: self.ends })
     }
 
     /// An error from `start` to the cursor.

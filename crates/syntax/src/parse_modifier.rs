@@ -4,13 +4,6 @@ use crate::parse::Parser;
 use crate::{Error, explain, is_name_part};
 use gfxasm_isa::{Feature, Modifier, ModifierValue, Style, Table, Word};
 
-/// The modifier that a word starts.
-#[inline]
-pub(crate) fn modifier_of(word: Word) -> Option<Modifier> {
-    let meaning = word.meanings().iter().find(|meaning| meaning.table == Table::Modifier as u8)?;
-    Some(Modifier::ALL[meaning.value as usize])
-}
-
 impl Parser<'_, '_> {
     /// Reads the rest of a modifier after its name. Returns false if the name starts an operand instead.
     #[inline]
@@ -18,7 +11,7 @@ impl Parser<'_, '_> {
         let name_end = self.cursor.at;
         let has_value = self.cursor.peek() == b':' && self.cursor.byte(1) != b':';
         self.cursor.at = if has_value { self.cursor.at + 1 } else { name_end };
-        let Some((word, modifier)) = word.and_then(|word| Some((word, modifier_of(word)?))) else {
+        let Some((word, modifier)) = word.and_then(|word| Some((word, word.modifier()?))) else {
             return self.other_modifier(name, has_value, start);
         };
         let slot = modifier.declaration();
@@ -72,7 +65,7 @@ impl Parser<'_, '_> {
             b"unchecked" if !has_value => self.is_unchecked = true,
             _ if has_value => return Err(explain::unknown_modifier(self, name, start)),
             _ => {
-                let negated = name.strip_prefix(b"no").and_then(Word::find).and_then(modifier_of);
+                let negated = name.strip_prefix(b"no").and_then(Word::find).and_then(Word::modifier);
                 let Some(flag) = negated.filter(|modifier| modifier.declaration().style == Style::Flag) else {
                     return Ok(false);
                 };

@@ -26,10 +26,9 @@ impl Parser<'_, '_> {
             let name = self.cursor.name();
             let word = Word::find(name);
             // `scc` is also a cache policy, where no comma comes before it.
-            let is_policy = name == b"scc"
-                && !self.cursor.text[..start].trim_ascii_end().ends_with(b",")
-                && self.operands.len() > 1;
-            let register = word.filter(|_| !is_policy).map_or(Ok(None), |word| self.named_register(word, start))?;
+            let is_policy = || !self.cursor.text[..start].trim_ascii_end().ends_with(b",") && self.operands.len() > 1;
+            let may_be_register = |word: &Word| word.modifier().is_none() || name == b"scc" && !is_policy();
+            let register = word.filter(may_be_register).map_or(Ok(None), |word| self.named_register(word, start))?;
             if let Some(register) = register {
                 register.into()
             } else if name == b"off" {
@@ -128,7 +127,7 @@ impl Parser<'_, '_> {
         let lower = name.to_ascii_lowercase();
         let is_named =
             Word::find(&lower).is_some_and(|word| word.meanings().iter().any(|m| is_register_table(m.table)));
-        if is_named || is_numbered(&lower) || cursor.byte(0) == b'[' && lower.len() == 1 {
+        if is_named || is_numbered(&lower, self.target.processor) || cursor.byte(0) == b'[' && lower.len() == 1 {
             let error = Error::new(self.cursor.at..cursor.at, "registers are written in lower case");
             return Err(error.with_replacement(String::from_utf8_lossy(&lower)));
         }

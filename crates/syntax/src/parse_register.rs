@@ -2,43 +2,66 @@
 
 use crate::parse::Parser;
 use crate::{Cursor, Error, explain, is_name_part};
-use gfxasm_isa::{Argument, Feature, Half, Register, RegisterFile, Table, Word};
+use gfxasm_isa::{Argument, Feature, Half, Processor, Register, RegisterFile, Table, Word};
+use std::{hint::select_unpredictable, ops::Range};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Bank {
-    Sgpr,
-    Ttmp,
-    Vgpr,
-    Agpr,
+/// Registers that are written with one prefix.
+#[derive(Clone, Copy)]
+struct Bank {
+    file: RegisterFile,
+    /// The code or number of its first, and how many it has.
+    start: u16,
+    size: u16,
+    prefix_length: usize,
 }
 
-/// The bank that `text` starts with, and the length of its prefix.
-#[inline(always)]
-fn bank(text: &[u8]) -> Option<(Bank, usize)> {
-    Some(match text {
-        [b'v', ..] => (Bank::Vgpr, 1),
-        [b's', ..] => (Bank::Sgpr, 1),
-        [b'a', b'c', b'c', ..] => (Bank::Agpr, 3),
-        [b'a', ..] => (Bank::Agpr, 1),
-        [b't', b't', b'm', b'p', ..] => (Bank::Ttmp, 4),
-        _ => return None,
-    })
-}
-
-/// The decimal number at `start`, and where it ends. One that is too large for any register stops growing.
-#[inline(always)]
-fn index(text: &[u8], start: usize) -> Option<(i64, usize)> {
-    let digit = |at: usize| text.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10).map(i64::from);
-    let (mut value, mut end) = (digit(start)?, start + 1);
-    while let Some(digit) = digit(end) {
-        (value, end) = ((value * 10 + digit).min(1 << 32), end + 1);
+impl Bank {
+    /// The one that a window of text starts with.
+    #[inline(always)]
+    fn of(window: u64, processor: Processor) -> Option<Self> {
+        let bank = |file, codes: Range<u16>, prefix_length| Self {
+            file,
+            start: codes.start,
+            size: codes.end - codes.start,
+            prefix_length,
+        };
+        let is_vector = window as u8 == b'v';
+        if is_vector | (window as u8 == b's') {
+            let file = select_unpredictable(is_vector, RegisterFile::Vector, RegisterFile::Scalar);
+            return Some(bank(file, 0..select_unpredictable(is_vector, 256, processor.sgprs().end), 1));
+        }
+        Some(match window.to_le_bytes() {
+            [b'a', b'c', b'c', ..] => bank(RegisterFile::Accumulator, 0..256, 3),
+            [b'a', ..] => bank(RegisterFile::Accumulator, 0..256, 1),
+            [b't', b't', b'm', b'p', ..] => bank(RegisterFile::Scalar, processor.ttmps(), 4),
+            _ => return None,
+        })
     }
-    Some((value, end))
+}
+
+/// The decimal number at a cursor and its length, if there is one. `window` has at least the first four bytes there.
+#[inline(always)]
+fn index(cursor: Cursor<'_>, window: u64) -> Option<(i64, usize)> {
+    #[cold]
+    fn long_index(mut cursor: Cursor<'_>) -> (i64, usize) {
+        let digits = cursor.take_while(|byte| byte.is_ascii_digit());
+        (str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()).unwrap_or(u32::MAX).into(), digits.len())
+    }
+    let digits = window as u32 ^ 0x3030_3030;
+    match ((digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080).trailing_zeros() / 8 {
+        0 => None,
+        length @ 1..=3 => {
+            let [hundreds, tens, ones, _] = (digits << (8 * (3 - length))).to_le_bytes().map(i64::from);
+            Some((100 * hundreds + 10 * tens + ones, length as usize))
+        }
+        _ => Some(long_index(cursor)),
+    }
 }
 
 /// Whether a name is that of a numbered register, such as `v12`.
-pub(crate) fn is_numbered(name: &[u8]) -> bool {
-    bank(name).is_some_and(|(_, length)| name.len() > length && name[length..].iter().all(u8::is_ascii_digit))
+pub(crate) fn is_numbered(name: &[u8], processor: Processor) -> bool {
+    let digits = Bank::of(Cursor::new(name).window(), processor).map_or(&[][..], |bank| &name[bank.prefix_length..]);
+    !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
 }
 
 pub(crate) fn is_register_table(table: u8) -> bool {
@@ -65,30 +88,45 @@ impl Parser<'_, '_> {
 
     #[inline(always)]
     pub fn numbered_register(&mut self) -> Result<Option<Register>, Error> {
-        let (start, text) = (self.cursor.at, self.cursor.text);
-        let Some((bank, prefix)) = bank(self.cursor.rest()) else { return Ok(None) };
-        let (first, last, mut end) = match index(text, start + prefix) {
-            Some((first, end)) => (first, first, end),
-            None => match self.bracketed_run(start + prefix)? {
-                Some((first, last)) => (first, last, self.cursor.at),
-                None => return Ok(None),
+        let (start, window) = (self.cursor.at, self.cursor.window());
+        let Some(bank) = Bank::of(window, self.target.processor) else { return Ok(None) };
+        let after = Cursor { at: start + bank.prefix_length, ..self.cursor };
+        match index(after, window >> (8 * bank.prefix_length)) {
+            Some((first, length)) => self.ended_run(bank, [first, first], start..after.at + length),
+            None => match self.bracketed_run(after.at)? {
+                Some((first, last)) => self.ended_run(bank, [first, last], start..self.cursor.at),
+                None => Ok(None),
             },
-        };
+        }
+    }
+
+    /// Reads the half that follows a run's text. It is `None`, with nothing read, if that text goes on as a name.
+    #[inline(always)]
+    fn ended_run(
+        &mut self,
+        bank: Bank,
+        [first, last]: [i64; 2],
+        text: Range<usize>,
+    ) -> Result<Option<Register>, Error> {
+        self.cursor.at = text.end;
         let mut half = None;
-        if text.get(end).is_some_and(|&byte| is_name_part(byte)) {
-            let mut cursor = Cursor { text, at: end };
-            half = match cursor.take_while(is_name_part) {
+        if is_name_part(self.cursor.byte(0)) {
+            half = match self.cursor.take_while(is_name_part) {
                 b".l" => Some(Half::Low),
                 b".h" => Some(Half::High),
                 _ => {
-                    self.cursor.at = start;
+                    self.cursor.at = text.start;
                     return Ok(None);
                 }
             };
-            end = cursor.at;
         }
-        self.cursor.at = end;
-        Ok(Some(Register { half, ..self.run(bank, first, last, start)? }))
+        let (processor, end) = (self.target.processor, i64::from(bank.size));
+        let may_pass_end = || first < end && bank.file == RegisterFile::Vector && processor.has(Feature::Gfx125);
+        if first < 0 || first > last || last >= end && !may_pass_end() || last - first >= 32 {
+            let prefix = if bank.start == 0 { ["s", "v", "a"][bank.file as usize] } else { "ttmp" };
+            return Err(explain::bad_run(self.error(text.start, ""), processor, prefix, first..=last, end as usize));
+        }
+        Ok(Some(Register { file: bank.file, first: bank.start + first as u16, count: (last - first + 1) as u8, half }))
     }
 
     /// Reads `[first:last]` or `[first]`, if that stands at `at`.
@@ -107,31 +145,16 @@ impl Parser<'_, '_> {
     /// An index in brackets is an expression, where a leading 0 means octal.
     #[inline(always)]
     fn bound(&mut self) -> Result<i64, Error> {
-        let Cursor { text, at } = self.cursor;
-        match index(text, at) {
-            Some((value, end)) if matches!(text.get(end), Some(b':' | b']')) && (text[at] != b'0' || end == at + 1) => {
-                self.cursor.at = end;
+        let window = self.cursor.window();
+        match index(self.cursor, window) {
+            Some((value, length))
+                if matches!(self.cursor.byte(length), b':' | b']') && (window as u8 != b'0' || length == 1) =>
+            {
+                self.cursor.at += length;
                 Ok(value)
             }
             _ => self.integer(),
         }
-    }
-
-    #[inline(always)]
-    fn run(&self, bank: Bank, first: i64, last: i64, start: usize) -> Result<Register, Error> {
-        let processor = self.target.processor;
-        let (file, codes, prefix) = match bank {
-            Bank::Vgpr => (RegisterFile::Vector, 0..256, "v"),
-            Bank::Sgpr => (RegisterFile::Scalar, processor.sgprs(), "s"),
-            Bank::Agpr => (RegisterFile::Accumulator, 0..256, "a"),
-            Bank::Ttmp => (RegisterFile::Scalar, processor.ttmps(), "ttmp"),
-        };
-        let end = codes.len() as i64;
-        let is_past_end = last >= end && !(first < end && bank == Bank::Vgpr && processor.has(Feature::Gfx125));
-        if first < 0 || first > last || is_past_end || last - first >= 32 {
-            return Err(explain::bad_run(self.error(start, ""), processor, prefix, first..=last, codes.len()));
-        }
-        Ok(Register::new(file, codes.start + first as u16, (last - first + 1) as u8))
     }
 
     /// The register that a word names, if it names one on any processor and is no symbol.

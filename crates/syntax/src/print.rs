@@ -4,7 +4,7 @@ use crate::symbolic::{self, print_format, print_swizzle};
 use crate::text::Text;
 use gfxasm_isa::{
     Classes, Encoding, Feature, Forced, Half, Halves, Instruction, Kind, Modifier, ModifierSlot, Operand, Presence,
-    Range, Register, RegisterFile, Role, ScalarName, Slot, Style, Table, Target, ValueType, code, inline_code,
+    Range, Register, RegisterFile, Role, Run, Slot, Style, Table, Target, ValueType, code, inline_code,
 };
 
 const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
@@ -36,31 +36,32 @@ pub(crate) fn print_with_spans(instruction: &Instruction, out: &mut Vec<u8>, spa
 }
 
 /// Appends registers, as in `v[4:7]`.
-#[inline(always)]
 pub fn print_register(target: &Target, register: Register, out: &mut Vec<u8>) {
-    let letter = match register.file {
-        RegisterFile::Vector => b'v',
-        RegisterFile::Accumulator => b'a',
-        RegisterFile::Scalar => b's',
-    };
-    let name = if letter == b's' { target.processor.scalar_name(register.first, register.count) } else { None };
-    match name {
-        Some(ScalarName::Special(word)) => return out.word(word),
-        Some(ScalarName::Ttmp(first)) => long_register("ttmp", first, register.count, out),
-        _ if register.end() > 256 => {
-            long_register(&char::from(letter).to_string(), register.first, register.count, out)
-        }
-        _ => out.registers(letter, register.first as u8, register.count),
+    match target.processor.register_name(register) {
+        Some(name) => out.name(name),
+        None => unnamed_register(register, out),
     }
-    if let Some(half) = register.half.filter(|_| target.halves != Halves::Plain) {
+    print_half(target, register.half, out);
+}
+
+#[inline(always)]
+fn print_half(target: &Target, half: Option<Half>, out: &mut Vec<u8>) {
+    if let Some(half) = half.filter(|_| target.halves != Halves::Plain) {
         out.text(if half == Half::High { ".h" } else { ".l" });
     }
 }
 
 #[cold]
-fn long_register(prefix: &str, first: u16, count: u8, out: &mut Vec<u8>) {
-    let last = u32::from(first) + u32::from(count.max(1)) - 1;
-    out.text(&if count > 1 { format!("{prefix}[{first}:{last}]") } else { format!("{prefix}{first}") });
+fn unnamed_register(Register { file, first, count, .. }: Register, out: &mut Vec<u8>) {
+    out.text(&Run { prefix: ["s", "v", "a"][file as usize], first, count }.to_string());
+}
+
+/// What stands between operands where commas do not.
+#[derive(Default)]
+struct Grouping {
+    has_second: bool,
+    in_list: bool,
+    follows_target: bool,
 }
 
 pub(crate) struct Printer<'a> {
@@ -82,34 +83,27 @@ impl Printer<'_> {
         if self.is_explicit && form.spelling() == form.name() && form.record().encoding == Encoding::Vop3 {
             self.out.text("_e64");
         }
-        let is_list = form.record().encoding == Encoding::Image
-            && self.instruction.slots().filter(|(slot, operand)| slot.listed && *operand != Operand::Off).count() > 1;
-        let (mut separator, mut second, mut in_list) = (b" \0\0\0", form.second(), false);
-        let is_modified = self.instruction.is_modified();
+        let has_groups = matches!(form.record().encoding, Encoding::Image | Encoding::Export | Encoding::Vopd);
+        let (is_modified, mut grouping, mut end) =
+            (self.instruction.is_modified(), Grouping::default(), self.out.len());
+        self.out.push(b' ');
         for slot in form.slots() {
-            let operand = self.instruction.operand(slot);
-            let is_nothing = matches!(operand, Operand::Off | Operand::Immediate(0));
-            if is_nothing && (slot.listed || slot.presence == Presence::Quiet) {
-                note(self.out.len()..self.out.len());
+            if (has_groups || slot.presence == Presence::Quiet) && !self.separate(slot, end, &mut grouping) {
+                note(end..end);
                 continue;
             }
-            if let Some(mnemonic) = second.take_if(|_| slot.second) {
-                self.out.text(" :: ");
-                self.out.word(mnemonic);
-                separator = b" \0\0\0";
-            }
-            if is_list && in_list != slot.listed {
-                (separator, in_list) = (if in_list { b"], \0" } else { b", [\0" }, slot.listed);
-            }
-            self.out.padded_text(separator);
             let start = self.out.len();
-            let wrapper = is_modified.then(|| self.source_modifiers(slot, operand));
-            wrapper.inspect(|(open, _)| self.out.padded_text(open));
-            self.operand(slot, operand);
-            wrapper.inspect(|&(_, close)| self.out.padded_text(&[close]));
-            note(start..self.out.len());
-            separator = if slot.kind == Kind::Export { b" \0\0\0" } else { b", \0\0" };
+            let close =
+                if is_modified && slot.neg | slot.abs | slot.sext != 0 { self.source_modifiers(slot) } else { 0 };
+            self.operand(slot);
+            if close != 0 {
+                self.out.push(close);
+            }
+            end = self.out.len();
+            note(start..end);
+            self.out.text(", ");
         }
+        self.out.truncate(end);
         for slot in form.modifiers() {
             let start = self.out.len();
             if is_modified || slot.always {
@@ -119,9 +113,36 @@ impl Printer<'_> {
         }
     }
 
-    /// What stands before and after an operand, padded with zeros.
-    #[inline(always)]
-    fn source_modifiers(&self, slot: &Slot, operand: Operand) -> (&'static [u8; 8], u8) {
+    /// Mends the separator that follows `end`. Returns false if the operand is not shown.
+    #[inline(never)]
+    fn separate(&mut self, slot: &Slot, end: usize, grouping: &mut Grouping) -> bool {
+        let instruction = self.instruction;
+        let is_nothing = |slot| matches!(instruction.operand(slot), Operand::Off | Operand::Immediate(0));
+        if (slot.listed || slot.presence == Presence::Quiet) && is_nothing(slot) {
+            return false;
+        }
+        let is_list = || instruction.id().slots().filter(|slot| slot.listed && !is_nothing(slot)).count() > 1;
+        let mut replace = |separator| {
+            self.out.truncate(end);
+            self.out.text(separator);
+        };
+        if std::mem::replace(&mut grouping.follows_target, slot.kind == Kind::Export) {
+            replace(" ");
+        } else if grouping.in_list != slot.listed && is_list() {
+            grouping.in_list = slot.listed;
+            replace(if slot.listed { ", [" } else { "], " });
+        } else if let Some(mnemonic) = instruction.id().second().filter(|_| slot.second && !grouping.has_second) {
+            grouping.has_second = true;
+            replace(" :: ");
+            self.out.word(mnemonic);
+            self.out.push(b' ');
+        }
+        true
+    }
+
+    /// Appends what stands before an operand. Returns what stands after it, or 0.
+    #[inline(never)]
+    fn source_modifiers(&mut self, slot: &Slot) -> u8 {
         const WRAPPERS: [(&[u8; 8], u8); 6] = [
             (&[0; 8], 0),
             (b"-\0\0\0\0\0\0\0", 0),
@@ -131,42 +152,57 @@ impl Printer<'_> {
             (b"neg(\0\0\0\0", b')'),
         ];
         let is_set = |bit: u8| usize::from((bit != 0) & self.instruction.bits().bit(bit));
-        WRAPPERS[match is_set(slot.neg) | is_set(slot.abs) << 1 {
+        let (open, close) = WRAPPERS[match is_set(slot.neg) | is_set(slot.abs) << 1 {
             0 => 4 * is_set(slot.sext),
-            1 if !matches!(operand, Operand::Register(_)) => 5,
+            1 if !matches!(self.instruction.operand(slot), Operand::Register(_)) => 5,
             both => both,
-        }]
+        }];
+        self.out.padded_text(open);
+        close
     }
 
     #[inline(always)]
-    fn operand(&mut self, slot: &Slot, operand: Operand) {
-        match operand {
-            Operand::Register(register) => {
-                print_register(self.target, register, self.out);
-                if self.names.vgpr_msb != 0 && register.file == RegisterFile::Vector {
-                    self.full_number(slot, register);
-                }
-            }
+    fn operand(&mut self, slot: &Slot) {
+        let Some((name, half)) = self.instruction.register_name(slot) else { return self.number(slot) };
+        self.out.name(name);
+        print_half(self.target, half, self.out);
+        if self.names.vgpr_msb != 0 {
+            self.full_number(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn number(&mut self, slot: &Slot) {
+        match self.instruction.operand(slot) {
             Operand::Constant(_) => self.constant(slot.code(self.instruction.bits()), slot.value_type),
             Operand::Literal(value) => self.literal(slot, value),
-            Operand::Immediate(value) => match (slot.kind, self.names.branch) {
-                (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
-                (Kind::Label | Kind::Number, _)
-                    if slot.range == Range::Either && self.instruction.spelling().is_negative =>
-                {
-                    self.out.decimal((value as i16).into())
-                }
-                (Kind::Number, _) if value <= 64 => self.out.decimal(value),
-                (Kind::Version, _) if self.instruction.spelling().is_written => self.out.signed_hex(value),
-                (Kind::Hex | Kind::Number, _) => self.out.signed_hex(value),
-                _ => symbolic::print(self.target.processor, slot.kind, value as u32, self.out),
-            },
+            Operand::Immediate(value) => self.immediate(slot, value),
             _ => self.out.text("off"),
         }
     }
 
+    #[inline(always)]
+    fn immediate(&mut self, slot: &Slot, value: i64) {
+        match (slot.kind, self.names.branch) {
+            (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
+            (Kind::Label | Kind::Number, _)
+                if slot.range == Range::Either && self.instruction.spelling().is_negative =>
+            {
+                self.out.decimal((value as i16).into())
+            }
+            (Kind::Number, _) if value <= 64 => self.out.decimal(value),
+            (Kind::Version, _) if self.instruction.spelling().is_written => self.out.signed_hex(value),
+            (Kind::Hex | Kind::Number, _) => self.out.signed_hex(value),
+            _ => symbolic::print(self.target.processor, slot.kind, value as u32, self.out),
+        }
+    }
+
     #[cold]
-    fn full_number(&mut self, slot: &Slot, register: Register) {
+    fn full_number(&mut self, slot: &Slot) {
+        let Operand::Register(register @ Register { file: RegisterFile::Vector, .. }) = self.instruction.operand(slot)
+        else {
+            return;
+        };
         let is_buffer = matches!(self.instruction.form().encoding, Encoding::Mubuf | Encoding::Mtbuf | Encoding::Image);
         let place = match slot.role {
             Role::Src0 | Role::Address => 0,
@@ -220,7 +256,8 @@ impl Printer<'_> {
             _ => value,
         };
         let meant = if value_type == ValueType::F64 && !is_wide { value << 32 } else { value };
-        let as_inline = inline_code(processor, value_type, meant).or_else(|| inline_code(processor, value_type, value));
+        let as_inline = inline_code(processor, value_type, meant)
+            .or_else(|| if meant == value { None } else { inline_code(processor, value_type, value) });
         let is_never_inline = slot.kind == Kind::Value && !slot.classes.meets(Classes::CONSTANT);
         let as_inline = as_inline.filter(|&code| !is_never_inline || code < code::HALF);
         if let Some(code) =

@@ -1,22 +1,24 @@
 //! Appends text and numbers to a buffer, without `core::fmt`.
 
-use gfxasm_isa::Word;
+use gfxasm_isa::{Name, Word};
 
 pub(crate) trait Text {
     fn text(&mut self, text: &str);
-    fn word(&mut self, word: Word);
+    fn name(&mut self, name: Name);
+    #[inline(always)]
+    fn word(&mut self, word: Word) {
+        self.name(word.name());
+    }
     fn decimal(&mut self, value: i64);
-    /// Appends `v3` or `v[4:7]`.
-    fn registers(&mut self, letter: u8, first: u8, count: u8);
     /// Appends up to eight characters, without the zeros that pad them.
     fn padded_text<const SIZE: usize>(&mut self, text: &[u8; SIZE]);
     fn hex(&mut self, value: u64);
     fn signed_hex(&mut self, value: i64);
-    /// Appends `a,b,c` for the `count` runs of `width` bits in `value`, the lowest first.
+    /// Appends `a,b,c` for the `count` runs of `width` bits in `value`, the lowest first. Each is one digit.
     fn elements(&mut self, value: u32, width: u32, count: u32);
 }
 
-/// The digits of each number that a register can have, and in the last byte their count.
+/// The digits of each small number, and in the last byte their count.
 const SMALL_NUMBERS: [[u8; 4]; 256] = {
     let (mut table, mut number) = ([[0; 4]; 256], 0);
     while number < 256 {
@@ -53,6 +55,11 @@ pub fn append_first<const SIZE: usize>(out: &mut Vec<u8>, padded: &[u8; SIZE], l
     out.truncate(end);
 }
 
+#[cold]
+fn long_name(out: &mut Vec<u8>, name: Name) {
+    out.extend_from_slice(name.bytes());
+}
+
 impl Text for Vec<u8> {
     #[inline]
     fn text(&mut self, text: &str) {
@@ -60,10 +67,10 @@ impl Text for Vec<u8> {
     }
 
     #[inline(always)]
-    fn word(&mut self, word: Word) {
-        match word.padded() {
-            Some(letters) => append_first(self, letters, word.bytes().len()),
-            None => self.extend_from_slice(word.bytes()),
+    fn name(&mut self, name: Name) {
+        match name.padded() {
+            Some((letters, count)) => append_first(self, letters, count),
+            None => long_name(self, name),
         }
     }
 
@@ -73,22 +80,6 @@ impl Text for Vec<u8> {
             Some(digits) => append_first(self, digits, digits[3].into()),
             None => self.text(itoa::Buffer::new().format(value)),
         }
-    }
-
-    #[inline(always)]
-    fn registers(&mut self, letter: u8, first: u8, count: u8) {
-        let [a, b, c, length] = SMALL_NUMBERS[usize::from(first)];
-        if count <= 1 {
-            return append_first(self, &[letter, a, b, c], usize::from(length) + 1);
-        }
-        let [d, e, f, more] = SMALL_NUMBERS[usize::from(first.wrapping_add(count - 1))];
-        let head = u128::from(u64::from_le_bytes([letter, b'[', a, b, c, 0, 0, 0]));
-        let tail = u64::from(u32::from_le_bytes([b':', d, e, f])) | u64::from(b']') << (8 * (more % 4 + 1));
-        append_first(
-            self,
-            &(head | u128::from(tail) << (8 * (length % 4 + 2))).to_le_bytes(),
-            usize::from(length + more) + 4,
-        );
     }
 
     #[inline(always)]
@@ -119,8 +110,8 @@ impl Text for Vec<u8> {
 
     fn elements(&mut self, value: u32, width: u32, count: u32) {
         for index in 0..count {
-            self.padded_text(&[if index == 0 { 0 } else { b',' }]);
-            self.decimal((value >> (index * width) & ((1 << width) - 1)).into());
+            self.extend_from_slice(&[b'0' + (value >> (index * width) & ((1 << width) - 1)) as u8, b',']);
         }
+        self.truncate(self.len() - usize::from(count != 0));
     }
 }
