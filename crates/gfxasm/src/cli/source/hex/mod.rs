@@ -11,12 +11,10 @@ use gfxasm_asm::{Severity, listing};
 use gfxasm_isa::{MAX_LENGTH, decode};
 use gfxasm_syntax::{Patience, Stencils};
 use std::io::Write;
-use tokens::Token;
+use tokens::{Token, USUAL_LENGTH};
 
 const FLUSH_AT: usize = 1 << 16;
 const LONG_RUN: usize = 1 << 12;
-/// The length of `0x00,`.
-const USUAL_TOKEN: usize = 5;
 
 /// One run over a text of bytes.
 pub struct Disassembler<'a> {
@@ -49,14 +47,15 @@ impl End {
 impl<'a> Disassembler<'a> {
     /// Lists every instruction. Within `[...]`, the first that does not decode ends the group and fails the run.
     pub fn run(target: Target, show_encoding: bool, messages: Messages<'a>, sink: &'a mut dyn Write) -> Outcome {
-        let (tokens, mut in_group) = (messages.tokens.clone(), false);
+        let (mut tokens, mut in_group) = (messages.tokens.clone(), false);
         let (length, mut stencils) = (tokens.text.len(), Stencils::new(target, false, Patience::TEST_CASES));
-        stencils.expect(length / USUAL_TOKEN);
+        stencils.expect(length / USUAL_LENGTH);
         let (bytes, out) = Default::default();
         let mut run = Self { target, show_encoding, stencils, bytes, listed: 0, out, sink, messages };
-        for (token, position) in tokens {
+        while let Some((token, position)) = tokens.next() {
             if let Token::Byte(value) = token {
                 run.bytes.push(value);
+                tokens.read_usual(LONG_RUN, &mut run.bytes);
                 if run.bytes.len() >= LONG_RUN && !in_group {
                     run.list(End::Open)?;
                 }

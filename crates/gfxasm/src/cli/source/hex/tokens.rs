@@ -2,6 +2,9 @@
 
 use gfxasm_syntax::{Cursor, Number, hex_digit};
 
+/// The length of `0x00,`.
+pub const USUAL_LENGTH: usize = 5;
+
 pub enum Token {
     Byte(u8),
     Open,
@@ -21,13 +24,39 @@ pub struct Tokens<'a> {
 
 #[inline(always)]
 fn is_separator(byte: u8) -> bool {
-    const SEPARATORS: u64 = 1 << b',' | 1 << b' ' | 1 << b'\t' | 1 << b'\r' | 1 << b'\n';
-    SEPARATORS.unbounded_shr(byte.into()) & 1 != 0
+    static IS_SEPARATOR: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 256 {
+            (table[byte], byte) = (matches!(byte as u8, b',' | b' ' | b'\t' | b'\r' | b'\n'), byte + 1);
+        }
+        table
+    };
+    IS_SEPARATOR[usize::from(byte)]
+}
+
+#[inline(always)]
+fn pair(high: u8, low: u8) -> Option<u8> {
+    Some(hex_digit(high)? << 4 | hex_digit(low)?)
+}
+
+#[inline(always)]
+fn usual_byte(token: &[u8; USUAL_LENGTH]) -> Option<u8> {
+    let [.., high, low, next] = *token;
+    pair(high, low).filter(|_| token.starts_with(b"0x") && is_separator(next))
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a [u8], bare_hex: bool) -> Self {
         Self { text, at: 0, bare_hex }
+    }
+
+    /// Appends the bytes that follow in the usual spelling, up to `most` of them.
+    #[inline]
+    pub fn read_usual(&mut self, most: usize, bytes: &mut Vec<u8>) {
+        let tokens = self.text.get(self.at..).filter(|_| !self.bare_hex).unwrap_or_default().as_chunks().0;
+        let start = bytes.len();
+        bytes.extend(tokens[..most.min(tokens.len())].iter().map_while(usual_byte));
+        self.at += USUAL_LENGTH * (bytes.len() - start);
     }
 
     fn skip_line(&mut self) {
@@ -40,16 +69,10 @@ impl Iterator for Tokens<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let pair = |high: u8, low: u8| Some(hex_digit(high)? << 4 | hex_digit(low)?);
         loop {
             let start = self.at;
             let (value, length) = match *self.text.get(start..)? {
-                [b'0', b'x', high, low, next, ..]
-                    if !self.bare_hex & is_separator(next)
-                        && let Some(byte) = pair(high, low) =>
-                {
-                    (Some(byte), 5)
-                }
+                ref rest if !self.bare_hex && let Some(byte) = rest.first_chunk().and_then(usual_byte) => (Some(byte), USUAL_LENGTH),
                 [] => return None,
                 [byte, ..] if is_separator(byte) => {
                     self.at += 1;
