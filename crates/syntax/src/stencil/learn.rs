@@ -37,9 +37,7 @@ impl Tables {
         text.push(b'\t');
         print_with_spans(instruction, &mut text, &mut spans);
         self.recent.keep(instruction, &text);
-        if !is_exact || is_preferred(instruction) {
-            self.learn_example(&Example { instruction, code, text: &text, spans: &spans }, is_exact);
-        }
+        self.learn_example(&Example { instruction, code, text: &text, spans: &spans }, is_exact);
         self.scratch = text;
     }
 
@@ -52,6 +50,7 @@ impl Tables {
                     break;
                 }
                 Ok((_, stencil)) => hash = stencil.next_hash(example.code),
+                Err(_) if is_exact && !is_preferred(example.instruction) => break,
                 Err(vacancy) => {
                     let Some(mut stencil) = example.stencil(hash, is_exact, &mut self.pieces) else { return };
                     let (format, kept) = &mut self.formats[Format::number(example.code.half(0))];

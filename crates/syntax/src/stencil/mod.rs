@@ -199,7 +199,7 @@ impl Stencils {
             code.get(at..)?.first_chunk().map(|bytes| (bytes, recent.key(Code(bytes).half(0))))
         };
         let mut next = ahead(recent, at);
-        while let Some((bytes, key)) = next {
+        while let Some((bytes, key)) = next.filter(|_| at < end) {
             if filled >= SHEET {
                 out.extend_from_slice(&sheet[..std::mem::take(&mut filled)]);
             }

@@ -72,7 +72,12 @@ impl Iterator for Tokens<'_> {
         loop {
             let start = self.at;
             let (value, length) = match *self.text.get(start..)? {
-                ref rest if !self.bare_hex && let Some(byte) = rest.first_chunk().and_then(usual_byte) => (Some(byte), USUAL_LENGTH),
+                ref rest
+                    if !self.bare_hex
+                        && let Some(byte) = rest.first_chunk().and_then(usual_byte) =>
+                {
+                    (Some(byte), USUAL_LENGTH)
+                }
                 [] => return None,
                 [byte, ..] if is_separator(byte) => {
                     self.at += 1;
