@@ -60,6 +60,10 @@ pub enum Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    pub fn replay(&mut self) -> Option<&mut Replay<'a>> {
+        if let Self::Body(replay) = self { Some(replay) } else { None }
+    }
+
     /// The next statement, built in `scratch` if need be. When `skipping`, any but conditionals may be passed over.
     #[inline(always)]
     pub fn next<'s>(&mut self, scratch: &'s mut Vec<u8>, skipping: bool) -> Option<Statement<'s>>

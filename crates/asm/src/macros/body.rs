@@ -1,11 +1,12 @@
 //! The stored lines of a macro or repeat. They are scanned once, and each use only splices in its arguments.
 
 use super::arguments::{Arguments, CALL_COUNT, EMPTY, FIRST_PARAMETER, OWN_COUNT};
-use crate::assembler::Assembler;
+use crate::assembler::{Assembler, Outcome};
 use crate::directives;
 use crate::limits;
 use crate::reader::{self, Reader, Start, Statement};
 use gfxasm_syntax::{Cursor, Error, PADDING, append_first, is_name_part};
+use std::cell::OnceCell;
 use std::ops::Range;
 
 /// The directives that open and close a kind of body.
@@ -47,6 +48,31 @@ impl Body {
 }
 
 impl Assembler<'_> {
+    /// Reads the body of a `.rept`. Within another repeat it is read once, unless arguments go into it.
+    pub(super) fn with_repeated_body(
+        &mut self,
+        reader: &mut Reader<'_>,
+        span: Range<usize>,
+        run: impl FnOnce(&mut Self, &Body, &Template) -> Outcome,
+    ) -> Outcome {
+        let place = reader.replay().and_then(|replay| Some((replay.template.inner.get(replay.next)?, replay.next)));
+        if let Some((Inner { body, template, end }, replay)) =
+            place.and_then(|(inner, _)| inner.get()).map(Box::as_ref).zip(reader.replay())
+        {
+            replay.next = *end;
+            return run(self, body, template);
+        }
+        let body = self.collect_body(reader, REPEAT, span)?;
+        let template = Template::new(&body, &[], false, false).for_repeat();
+        let outcome = run(self, &body, &template);
+        if let Some(((inner, start), Replay { template: outer, next: end, .. })) = place.zip(reader.replay())
+            && outer.lines[start].first_hole == outer.lines[*end - 1].end_hole
+        {
+            inner.get_or_init(|| Box::new(Inner { body, template, end: *end }));
+        }
+        outcome
+    }
+
     /// Reads up to the directive that closes the one at `span`.
     pub(super) fn collect_body(
         &mut self,
@@ -101,10 +127,19 @@ struct LinePlan {
     next_conditional: u32,
 }
 
+/// The body of a `.rept` within another body, and the line after its `.endr` there.
+struct Inner {
+    body: Body,
+    template: Template,
+    end: usize,
+}
+
 /// Where arguments go in a body.
 pub struct Template {
     holes: Vec<Hole>,
     lines: Vec<LinePlan>,
+    /// By the line that they start at. A macro keeps none, since it lasts.
+    inner: Vec<OnceCell<Box<Inner>>>,
     /// It uses `\@` or `\+`.
     pub counts: bool,
 }
@@ -112,6 +147,10 @@ pub struct Template {
 impl Template {
     pub fn has_holes(&self) -> bool {
         !self.holes.is_empty()
+    }
+
+    pub fn for_repeat(self) -> Self {
+        Self { inner: self.lines.iter().map(|_| OnceCell::new()).collect(), ..self }
     }
 
     /// With `alternate`, a parameter's name needs no backslash. Without `call_count`, `\@` is left for an inner macro.
@@ -150,7 +189,12 @@ impl Template {
             next = next.min(line.next_conditional);
             line.next_conditional = next;
         }
-        Self { counts: holes.iter().any(|hole| hole.slot == CALL_COUNT || hole.slot == OWN_COUNT), holes, lines }
+        Self {
+            counts: holes.iter().any(|hole| hole.slot == CALL_COUNT || hole.slot == OWN_COUNT),
+            holes,
+            lines,
+            inner: Vec::new(),
+        }
     }
 }
 

@@ -11,13 +11,14 @@ use std::ops::Range;
 impl Assembler<'_> {
     /// `.rept`
     pub fn repeat(&mut self, span: Range<usize>, cursor: &mut Cursor<'_>, reader: &mut Reader<'_>) -> Outcome {
-        let body = self.collect_body(reader, REPEAT, span.clone())?;
-        let count = self.number_in(cursor, "the count", 0, i64::MAX)? as u64;
-        expect_end(cursor)?;
-        if count == 0 || body.statements() == 0 {
-            return Ok(());
-        }
-        self.run_repeat(&body, None, (0..count).map(|_| &[][..]), span)
+        self.with_repeated_body(reader, span.clone(), |assembler, body, template| {
+            let count = assembler.number_in(cursor, "the count", 0, i64::MAX)? as u64;
+            expect_end(cursor)?;
+            if count == 0 || body.statements() == 0 {
+                return Ok(());
+            }
+            assembler.run_repeat(body, template, (0..count).map(|_| &[][..]), span)
+        })
     }
 
     /// `.irp`
@@ -29,7 +30,7 @@ impl Assembler<'_> {
     ) -> Outcome {
         let body = self.collect_body(reader, REPEAT, span.clone())?;
         let (name, values) = self.name_and_values(cursor)?;
-        self.run_repeat(&body, Some(&name), values.iter().map(Vec::as_slice), span)
+        self.run_repeat(&body, &self.template_for(&body, &name), values.iter().map(Vec::as_slice), span)
     }
 
     /// `.irpc`
@@ -41,7 +42,9 @@ impl Assembler<'_> {
     ) -> Outcome {
         let body = self.collect_body(reader, REPEAT, span.clone())?;
         match self.name_and_values(cursor)? {
-            (name, values) if values.len() == 1 => self.run_repeat(&body, Some(&name), values[0].chunks(1), span),
+            (name, values) if values.len() == 1 => {
+                self.run_repeat(&body, &self.template_for(&body, &name), values[0].chunks(1), span)
+            }
             _ => Err(Error::new(span, "this takes a name and then one word or string")),
         }
     }
@@ -59,14 +62,17 @@ impl Assembler<'_> {
         Ok((name.into(), values.into_iter().map(|(value, _)| value).collect()))
     }
 
+    fn template_for(&self, body: &Body, name: &[u8]) -> Template {
+        Template::new(body, &[name], self.macros.alternate, true).for_repeat()
+    }
+
     fn run_repeat<'v>(
         &mut self,
         body: &Body,
-        name: Option<&[u8]>,
+        template: &Template,
         values: impl Iterator<Item = &'v [u8]>,
         span: Range<usize>,
     ) -> Outcome {
-        let template = Template::new(body, name.as_slice(), self.macros.alternate, name.is_some());
         let (mut arguments, calls) = (self.macros.spare_arguments.pop().unwrap_or_default(), self.macros.calls);
         self.nested(CallKind::Repeat, None, body.file, span, |assembler| {
             let errors = assembler.errors;
@@ -79,7 +85,7 @@ impl Assembler<'_> {
                     arguments.set_counters(calls, round);
                 }
                 let work = assembler.work;
-                assembler.read(&mut Reader::Body(Replay::new(body, &template, &arguments)));
+                assembler.read(&mut Reader::Body(Replay::new(body, template, &arguments)));
                 // The same errors again would teach nothing, and a round that read nothing will be like the rest.
                 let left = assembler.exiting | assembler.ended | assembler.stopped;
                 if left || assembler.errors > errors || assembler.work == work {

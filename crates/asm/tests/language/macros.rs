@@ -47,6 +47,17 @@ fn repeats() {
 }
 
 #[test]
+fn an_inner_repeat_is_the_same_in_each_round() {
+    let counted =
+        ".set n, 0 | .rept 3 | .rept n | .byte n | .rept 2 | .byte 7 | .endr | .endr | .set n, n+1 | .byte 9 | .endr";
+    assert_eq!(bytes(counted), [9, 1, 7, 7, 9, 2, 7, 7, 2, 7, 7, 9]);
+    let with_argument = ".irp x, 4 5 | .rept 2 | .byte \\x | .endr | .rept 1 | .byte 0 | .endr | .endr";
+    assert_eq!(bytes(with_argument), [4, 4, 0, 5, 5, 0]);
+    let in_count = ".irp x, 1 2 | .rept \\x | .byte 3 | .endr | .byte 0 | .endr";
+    assert_eq!(bytes(in_count), [3, 0, 3, 3, 0]);
+}
+
+#[test]
 fn macros_recurse_and_exit() {
     assert_eq!(
         bytes(".macro down n | .if \\n == 0 | .exitm | .endif | .byte \\n | down (\\n-1) | .endm | down 3 | .byte 9"),
