@@ -96,17 +96,7 @@ impl Plan<'_> {
     pub(super) fn collect_references(&mut self, findings: &Findings) {
         let object = self.object;
         let mut unresolved = findings.unresolved.clone();
-        let mut references = Vec::with_capacity(findings.branches.len() + object.relocations.len());
-        // Both lists are ordered by place.
-        let mut relocated = object.relocations.iter().filter(|relocation| self.applies(relocation)).peekable();
-        for &(at, offset) in &findings.branches {
-            while relocated.next_if(|relocation| relocation.at < at).is_some() {}
-            if relocated.peek().is_some_and(|relocation| relocation.at == at) {
-                continue;
-            }
-            let (goal, addend) = self.goal_in(at.section, offset);
-            references.push(Reference { at, form: Form::Branch, goal, addend });
-        }
+        let mut references = Vec::with_capacity(object.relocations.len());
         let mut pcs = FxHashMap::default();
         for calculation in &findings.calculations {
             let fields =
@@ -122,8 +112,24 @@ impl Plan<'_> {
         }
         references.extend(self.entry_references());
         references.sort_by_key(|reference| reference.at);
-        self.references = references;
+        self.references = self.with_branches(&references, &findings.branches);
         self.unresolved = unresolved.into_iter().min();
+    }
+
+    /// Adds the branches that no relocation fills. Both lists are ordered by place, and so is the result.
+    fn with_branches(&self, others: &[Reference], branches: &[(Location, i64)]) -> Vec<Reference> {
+        let (mut all, mut others) = (Vec::with_capacity(others.len() + branches.len()), others.iter().peekable());
+        let mut relocated = self.object.relocations.iter().filter(|relocation| self.applies(relocation)).peekable();
+        for &(at, offset) in branches {
+            all.extend(std::iter::from_fn(|| others.next_if(|other| other.at < at)));
+            while relocated.next_if(|relocation| relocation.at < at).is_some() {}
+            if relocated.peek().is_none_or(|relocation| relocation.at != at) {
+                let (goal, addend) = self.goal_in(at.section, offset);
+                all.push(Reference { at, form: Form::Branch, goal, addend });
+            }
+        }
+        all.extend(others);
+        all
     }
 
     /// A linked file may also keep the relocations that the linker has already applied.
