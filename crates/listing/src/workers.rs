@@ -71,6 +71,11 @@ impl Lister {
         Self { workers: (0..count.clamp(1, 8)).map(|_| Worker::default()).collect(), buffers: Vec::new() }
     }
 
+    /// The most threads that it uses.
+    pub fn threads(&self) -> usize {
+        self.workers.len()
+    }
+
     /// Has `render` append the text of each job to a worker's buffer, and writes it.
     pub(crate) fn write<J: Sync>(
         &mut self,

@@ -110,7 +110,7 @@ impl Selection {
                 visit(chosen)?;
             }
         }
-        if matched { Ok(()) } else { Err(Error::Selection(self.explain(file)).into()) }
+        if matched { Ok(()) } else { Err(self.lack_of_match(file).into()) }
     }
 
     /// Reads a code object, if it matches.
@@ -140,7 +140,7 @@ impl Selection {
 
     /// Why nothing matches.
     #[cold]
-    fn explain(&self, file: &[u8]) -> String {
+    pub(crate) fn lack_of_match(&self, file: &[u8]) -> Error {
         let (mut count, mut suited) = (0, false);
         let (mut targets, mut similar, mut others) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for found in code_objects(file).flatten() {
@@ -157,7 +157,7 @@ impl Selection {
                 }
             }
         }
-        match (self.index, self.target, &self.kernel) {
+        Error::Selection(match (self.index, self.target, &self.kernel) {
             _ if count == 0 => "it holds no AMD GPU code object".to_owned(),
             (Some(index), ..) if index >= count => format!("it has no code object {index}; the last is {}", count - 1),
             (_, Some(target), _) if !suited => {
@@ -168,7 +168,7 @@ impl Selection {
                 let names = if names.is_empty() { "none" } else { &names };
                 format!("it has no kernel named '{}'; it has {names}", name.as_deref().unwrap_or_default())
             }
-        }
+        })
     }
 }
 

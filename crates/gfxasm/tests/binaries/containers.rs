@@ -6,13 +6,18 @@ fn objects() -> [Vec<u8>; 2] {
     ["gfx942", "gfx90a:xnack-"].map(|target| run("as -o -", LOOKUP.replace("gfx942", target)))
 }
 
-/// A bundle whose entries have names that look like paths.
 fn bundle() -> Vec<u8> {
-    let (objects, id) = (objects(), b"hipv4-../../outside");
-    let mut file = [&b"__CLANG_OFFLOAD_BUNDLE__"[..], &2_u64.to_le_bytes()].concat();
-    for (offset, object) in [4096, 4096 + objects[0].len()].into_iter().zip(&objects) {
+    bundle_of(&objects())
+}
+
+/// Its entries have names that look like paths.
+fn bundle_of(objects: &[Vec<u8>]) -> Vec<u8> {
+    let (id, mut offset) = (b"hipv4-../../outside", 4096);
+    let mut file = [&b"__CLANG_OFFLOAD_BUNDLE__"[..], &(objects.len() as u64).to_le_bytes()].concat();
+    for object in objects {
         file.extend([offset, object.len(), id.len()].iter().flat_map(|&field| (field as u64).to_le_bytes()));
         file.extend(id);
+        offset += object.len();
     }
     file.resize(4096, 0);
     [file, objects.concat()].concat()
@@ -60,6 +65,23 @@ fn a_choice_that_fails_says_what_there_is() {
 fn a_listing_of_several_code_objects_does_not_assemble() {
     assert!(refusal("as -o -", text("dis", bundle())).contains("several code objects"));
     assert!(run("as -o -", text("dis --mcpu gfx942", bundle())) == run("as -o -", text("dis --object 0", bundle())));
+}
+
+#[test]
+fn a_library_is_listed_in_order_up_to_any_damage() {
+    let source = |number| format!("f{number}:\n.rept {}\nv_mov_b32 v{number}, s1\n.endr\n", 6000 * (1 + number % 4));
+    let mut objects = Vec::from_iter((0..24).map(|number| run("as -c --mcpu gfx942 -o -", source(number))));
+    let whole = text("dis", bundle_of(&objects));
+    let listings = whole.split("; code object ").skip(1).map(|part| part.split_once('\n').unwrap());
+    assert_eq!(listings.clone().count(), objects.len());
+    for (index, (title, listing)) in listings.enumerate() {
+        assert!(title == index.to_string() && listing.starts_with(&text("dis", &objects[index])), "{index}");
+    }
+    // Its section table now lies outside it.
+    objects[17][40..48].fill(0xff);
+    let output = super::spawn(GFXASM, &["dis", "-"], &bundle_of(&objects));
+    assert!(output.status.code() == Some(1) && whole.as_bytes().starts_with(&output.stdout));
+    assert_eq!(String::from_utf8(output.stdout).unwrap().matches("; code object ").count(), 17);
 }
 
 #[test]

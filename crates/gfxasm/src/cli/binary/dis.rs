@@ -1,9 +1,9 @@
 //! `gfxasm dis`
 
-use super::{Choice, failure};
+use super::{Choice, failure, library::Library};
 use crate::cli::report::Format;
 use crate::cli::{Failure, Outcome, files};
-use crate::disassemble::{Chosen, Disassembler, Style, container};
+use crate::disassemble::{Chosen, Disassembler, Lister, Style, container};
 use anstream::{AutoStream, ColorChoice};
 use clap::Args;
 use serde_json::json;
@@ -40,31 +40,38 @@ impl Dis {
         let on_stdout = files::is_standard(&self.output);
         let colour = on_stdout && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         let style = Style { addresses: self.addresses, words: self.words, colour, json: self.format == Format::Json };
-        let mut disassembler = Disassembler { style, strip_debug: self.strip_debug, ..Disassembler::default() };
+        let prepare = |lister| Disassembler { style, strip_debug: self.strip_debug, lister };
         if self.raw {
             let (target, code) = (self.choice.target.required()?, files::read(&self.choice.file)?);
             let mut output = files::Output::create(&self.output)?;
-            disassembler.write_raw(&code, target, &mut output)?;
+            prepare(Lister::default()).write_raw(&code, target, &mut output)?;
             return output.finish();
         }
-        let mut list = |chosen: Chosen<'_>, output: &mut files::Output| {
+        let list = |disassembler: &mut Disassembler, chosen: Chosen<'_>, output: &mut (dyn Write + Send)| {
             disassembler.write(&chosen, output).map_err(|error| failure(&self.choice.file, error))
         };
         if !on_stdout && (self.output.is_dir() || self.output.to_string_lossy().ends_with(is_separator)) {
-            return self.choice.write_each(&self.output, |_| if style.json { "jsonl" } else { "s" }, list);
+            let (extension, disassembler) = (if style.json { "jsonl" } else { "s" }, &mut prepare(Lister::default()));
+            return self.choice.write_each(
+                &self.output,
+                |_| extension,
+                |chosen, output| list(disassembler, chosen, output),
+            );
         }
         let file = files::read(&self.choice.file)?;
         if !container::is_binary(&file) {
             let advice = "this is not an ELF or PE file, a bundle or an archive; for bare code, use --raw and --mcpu";
             return Err(Failure::in_file(&self.choice.file, format_args!("at offset 0x0: {advice}")));
         }
-        let (mut output, mut count) = (files::Output::create(&self.output)?, 0);
-        self.choice.visit(&file, on_stdout && io::stdout().is_terminal(), |chosen| {
-            count += 1;
+        let (mut output, busy_terminal) =
+            (files::Output::create(&self.output)?, on_stdout && io::stdout().is_terminal());
+        let library =
+            Library { path: &self.choice.file, file: &file, selection: self.choice.selection()?, busy_terminal };
+        library.list(&mut output, prepare, |disassembler, chosen, count, output| {
             if chosen.found.bytes().len() != file.len() {
                 output.write_all(title(&chosen, count, style.json).as_bytes())?;
             }
-            list(chosen, &mut output)
+            list(disassembler, chosen, output)
         })?;
         output.finish()
     }

@@ -3,7 +3,9 @@
 pub mod dis;
 pub mod extract;
 pub mod info;
+mod library;
 pub mod objdump;
+mod turns;
 
 use super::{Failure, Outcome, TargetOptions, files};
 use crate::disassemble::{Chosen, Error, Selection};
@@ -49,33 +51,32 @@ fn failure(path: &Path, error: Error) -> Failure {
     }
 }
 
-/// Calls `visit` on each chosen code object. `busy_terminal` says that the output already shows progress.
-fn visit(
-    path: &Path,
-    file: &[u8],
-    selection: &Selection,
-    busy_terminal: bool,
-    mut visit: impl FnMut(Chosen<'_>) -> Outcome,
-) -> Outcome {
-    let progress = (file.len() >= PROGRESS_FROM && !busy_terminal && io::stderr().is_terminal()).then(|| {
+/// What shows how far a file has been read. `busy_terminal` says that the output already shows that.
+fn progress(file: &[u8], busy_terminal: bool) -> impl Fn(&Chosen<'_>) + Sync {
+    let bar = (file.len() >= PROGRESS_FROM && !busy_terminal && io::stderr().is_terminal()).then(|| {
         let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
         let bar = ProgressBar::new(file.len() as u64).with_finish(ProgressFinish::AndClear);
         bar.with_style(style.expect("the template is valid"))
     });
-    let step = |chosen: Chosen<'_>| {
-        progress.iter().for_each(|bar| bar.set_position(chosen.found.origin.offset));
-        visit(chosen).map_err(Stop::Other)
-    };
-    selection.visit(file, step).map_err(|stop| match stop {
-        Stop::Input(error) => failure(path, error),
-        Stop::Other(failure) => failure,
-    })
+    move |chosen| bar.iter().for_each(|bar| bar.set_position(chosen.found.origin.offset))
 }
 
 impl Choice {
-    fn visit(&self, file: &[u8], busy_terminal: bool, each: impl FnMut(Chosen<'_>) -> Outcome) -> Outcome {
-        let selection = self.target.selection(self.kernel.clone(), self.object)?;
-        visit(&self.file, file, &selection, busy_terminal, each)
+    fn selection(&self) -> Outcome<Selection> {
+        self.target.selection(self.kernel.clone(), self.object)
+    }
+
+    /// Calls `each` on each chosen code object.
+    fn visit(&self, file: &[u8], busy_terminal: bool, mut each: impl FnMut(Chosen<'_>) -> Outcome) -> Outcome {
+        let (selection, progress) = (self.selection()?, progress(file, busy_terminal));
+        let step = |chosen: Chosen<'_>| {
+            progress(&chosen);
+            each(chosen).map_err(Stop::Other)
+        };
+        selection.visit(file, step).map_err(|stop| match stop {
+            Stop::Input(error) => failure(&self.file, error),
+            Stop::Other(failure) => failure,
+        })
     }
 
     /// Writes a file for each chosen code object and prints its path. Nothing is written if one is damaged.

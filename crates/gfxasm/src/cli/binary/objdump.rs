@@ -1,13 +1,16 @@
 //! `gfxasm objdump`, the stand-in for llvm-objdump.
 
+use super::{library::Library, turns::lock};
 use crate::Target;
 use crate::cli::report::{Reporter, Style};
 use crate::cli::{Failure, Outcome, TargetOptions, files};
 use crate::disassemble::objdump::Options;
-use crate::disassemble::{Chosen, Lister, Selection};
+use crate::disassemble::{Chosen, Selection};
 use gfxasm_asm::{Diagnostic, Severity};
 use lexopt::{Arg::*, ValueExt};
-use std::{ffi::OsString, io::IsTerminal, io::Write, path::Path, path::PathBuf};
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::{convert::identity, ffi::OsString, sync::Mutex};
 
 const HELP: &str = "\
 Prints what llvm-objdump prints for AMD GPU code objects, also for those in bundles, host files and archives.
@@ -36,7 +39,6 @@ Usage: gfxasm objdump [FLAGS] FILE...
 struct Objdump {
     options: Options,
     target: TargetOptions,
-    lister: Lister,
 }
 
 pub fn run(arguments: Vec<OsString>) -> Outcome {
@@ -99,13 +101,14 @@ fn with_two_dashes(argument: OsString) -> OsString {
 }
 
 impl Objdump {
-    fn file(&mut self, path: &Path) -> Outcome {
+    fn file(&self, path: &Path) -> Outcome {
         let (file, mut out) = (files::read(path)?, files::Output::create("-".as_ref())?);
         let asked = self.target.mcpu.as_ref().map(|id| Target::from_id(id).map_err(Failure::error)).transpose()?;
         let is_bare = crate::disassemble::container::CodeObject::is_one(&file);
         let selection = Selection { target: asked.filter(|_| !is_bare), ..Selection::default() };
-        let mut missing = Vec::from_iter(self.options.only_symbols.iter().map(Some));
-        super::visit(path, &file, &selection, std::io::stdout().is_terminal(), |chosen| {
+        let missing = Mutex::new(Vec::from_iter(self.options.only_symbols.iter().map(Some)));
+        let library = Library { path, file: &file, selection, busy_terminal: std::io::stdout().is_terminal() };
+        library.list(&mut out, identity, |lister, chosen, _, out| {
             let target = match asked {
                 _ if !self.options.disassemble => None,
                 Some(asked) => Some(asked),
@@ -115,13 +118,13 @@ impl Objdump {
             };
             let target = target.map(|target| self.target.adjust(target.with_llvm_defaults())).transpose()?;
             let title = title(path, &chosen, is_bare);
-            for found in self.lister.objdump(&chosen.object, &title, target, &self.options, &mut out)? {
-                missing[found] = None;
+            for found in lister.objdump(&chosen.object, &title, target, &self.options, out)? {
+                lock(&missing)[found] = None;
             }
             Ok(())
         })?;
         out.flush()?;
-        for name in missing.into_iter().flatten() {
+        for name in lock(&missing).iter().flatten() {
             let (file, name) = (files::name(path), String::from_utf8_lossy(name));
             let missing = Diagnostic::error(format!("'{file}': failed to disassemble missing symbol {name}"));
             Reporter::new(Style::Plain).emit(&Diagnostic { severity: Severity::Warning, ..missing });
