@@ -87,12 +87,6 @@ impl Word {
         self.name().bytes()
     }
 
-    /// The block of [`Name::padded`].
-    #[inline]
-    pub fn padded(self) -> Option<&'static [u8; 32]> {
-        self.name().padded().map(|(block, _)| block)
-    }
-
     /// All that it means, in any table and on any processor.
     #[inline]
     pub fn meanings(self) -> &'static [Meaning] {

@@ -11,6 +11,8 @@ mod parse_operand;
 mod parse_register;
 mod patience;
 mod print;
+mod print_modifier;
+mod print_number;
 mod records;
 mod scope;
 mod stencil;

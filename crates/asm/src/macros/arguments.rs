@@ -94,7 +94,7 @@ impl Assembler<'_> {
                 arguments.set(slot, &parameter.default);
             }
         }
-        arguments.text.extend_from_slice(&[0; super::body::SHORT_COPY]);
+        arguments.text.extend_from_slice(&[0; super::template::SHORT_COPY]);
         Ok(())
     }
 

@@ -3,19 +3,21 @@
 mod arguments;
 mod body;
 mod repeat;
+mod template;
 
-pub use body::Replay;
+pub use template::Replay;
 
 use crate::assembler::{Assembler, Outcome, expect_end};
 use crate::reader::Reader;
 use crate::strings::{self, show};
 use crate::{CallKind, Definition, DefinitionKind, limits};
 use arguments::Arguments;
-use body::{Body, Template};
+use body::Body;
 use foldhash::HashMap;
 use gfxasm_syntax::{Cursor, Error};
 use std::cell::{Cell, OnceCell};
 use std::{ops::Range, rc::Rc, sync::Arc};
+use template::Template;
 
 pub struct Parameter {
     name: Box<[u8]>,

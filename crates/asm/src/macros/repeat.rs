@@ -1,7 +1,8 @@
 //! `.rept`, `.irp` and `.irpc`.
 
 use super::arguments::FIRST_PARAMETER;
-use super::body::{Body, REPEAT, Replay, Template};
+use super::body::{Body, REPEAT};
+use super::template::{Replay, Template};
 use crate::assembler::{Assembler, Outcome, expect_end};
 use crate::reader::Reader;
 use crate::{CallKind, strings};
