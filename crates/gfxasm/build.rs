@@ -14,7 +14,7 @@ fn main() -> io::Result<()> {
     let is_chosen = ["crt-static", "prefer-dynamic", "relocation-model", "sanitizer"]
         .iter()
         .any(|flag| setting("CARGO_ENCODED_RUSTFLAGS").contains(flag));
-    if !is_native || is_chosen {
+    if !is_native || is_chosen || env::var_os("CARGO_FEATURE_CLI").is_none() {
         return Ok(());
     }
     let folder = setting("OUT_DIR");

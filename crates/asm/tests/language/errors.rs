@@ -128,11 +128,8 @@ fn no_mixture_of_tokens_panics() {
     ];
     let directives: Vec<_> =
         directive_names().filter(|name| !name.starts_with(".rep") && !["end", "abort"].contains(&&name[1..])).collect();
-    let mut state = 7u64;
-    let mut below = |count: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % count
-    };
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut below = |count: usize| rng.usize(..count);
     let mut clean = 0;
     for round in 0..30_000 {
         let mut source = String::new();

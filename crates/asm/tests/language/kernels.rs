@@ -43,12 +43,9 @@ fn wrong_fields_are_explained() {
 
 #[test]
 fn any_descriptor_survives_being_listed() {
-    let mut state = 3u64;
+    let mut rng = fastrand::Rng::with_seed(3);
     for target in Processor::all().map(Target::new).flat_map(|target| [target; 20]) {
-        let mut descriptor = Descriptor(std::array::from_fn(|_| {
-            state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
-            (state >> 56) as u8
-        }));
+        let mut descriptor = Descriptor(std::array::from_fn(|_| rng.u8(..)));
         descriptor.0[16..24].fill(0);
         let mut fields = Vec::new();
         descriptor.write_fields(&target, 6, &mut fields);

@@ -6,12 +6,9 @@ use gfxasm::{Processor, Target};
 
 const GFX942: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n";
 
-fn noise(mut seed: u64, size: usize) -> Vec<u8> {
-    let mut next = || {
-        seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (seed >> 56) as u8
-    };
-    (0..size).map(|_| next()).collect()
+fn noise(seed: u64, size: usize) -> Vec<u8> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    (0..size).map(|_| rng.u8(..)).collect()
 }
 
 fn both_stages(source: &str) -> [String; 2] {

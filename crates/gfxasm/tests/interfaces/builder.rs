@@ -1,3 +1,4 @@
+use fastrand::Rng;
 use gfxasm::assemble::{Assembler, Output};
 use gfxasm::instruction::{Builder, Culprit, EXEC, M0, NULL, OFF, Operand, VCC, agprs, decode, parse};
 use gfxasm::instruction::{sgpr, sgprs, steps, text, vgpr, vgprs};
@@ -79,12 +80,11 @@ fn mistakes_are_named_and_worded() {
     assert_refuses(add().operands([vgpr(0); 20]), Culprit::Operand(18), "this many operands");
 }
 
-struct Random(u64);
+struct Random(Rng);
 
 impl Random {
     fn below(&mut self, end: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % end
+        self.0.usize(..end)
     }
 
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
@@ -110,7 +110,7 @@ impl Random {
 
 #[test]
 fn whatever_is_built_decodes_and_has_text() {
-    let (mut random, mut built) = (Random(1), 0);
+    let (mut random, mut built) = (Random(Rng::with_seed(1)), 0);
     for name in ["gfx600", "gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1201", "gfx1250"] {
         let target = Target::from_id(name).unwrap();
         for mnemonic in reference::mnemonics(target.processor).into_iter().flat_map(|mnemonic| [mnemonic; 60]) {
@@ -132,7 +132,7 @@ fn whatever_is_built_decodes_and_has_text() {
 
 #[test]
 fn steps_leave_no_byte_out() {
-    let mut random = Random(2);
+    let mut random = Random(Rng::with_seed(2));
     let code = Vec::from_iter((0..40_003).map(|_| random.below(256) as u8));
     for name in ["gfx700", "gfx942", "gfx1100", "gfx1250"] {
         let (target, mut source) = (Target::from_id(name).unwrap(), Vec::new());

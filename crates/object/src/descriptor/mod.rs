@@ -268,13 +268,10 @@ mod tests {
 
     #[test]
     fn any_bytes_list_as_values_that_encode() {
-        let mut state = 1u64;
+        let mut rng = fastrand::Rng::with_seed(1);
         for target in Processor::all().map(Target::new) {
             for _ in 0..200 {
-                let descriptor = Descriptor(std::array::from_fn(|_| {
-                    state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
-                    (state >> 56) as u8
-                }));
+                let descriptor = Descriptor(std::array::from_fn(|_| rng.u8(..)));
                 let plain = Descriptor::encode(&target, &descriptor.values(&target)).unwrap();
                 assert_eq!(plain.vgprs(&target), descriptor.vgprs(&target));
                 assert_eq!(Descriptor::encode(&target, &plain.values(&target)), Ok(plain));
