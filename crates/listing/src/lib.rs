@@ -7,6 +7,7 @@ pub mod objdump;
 mod plan;
 mod source;
 mod text;
+pub mod turns;
 mod workers;
 
 pub use demangle::demangle;

@@ -1,10 +1,9 @@
 //! Threads that prepare the parts of a listing side by side and hand them over in order.
 
+use crate::turns::{lock, on_threads, take_turns};
 use crate::{cache::LineCaches, demangle::Demangler};
 use std::io::{self, Write};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::{collections::BTreeMap, num::NonZero, thread};
+use std::{num::NonZero, sync::Mutex, thread};
 
 /// About how many bytes of a section make one job. Its text then stays in the processor's cache until it is written.
 pub(crate) const JOB_SIZE: usize = 32 << 10;
@@ -21,7 +20,6 @@ pub(crate) struct Worker {
 /// The output is the same for any number of threads.
 pub struct Lister {
     workers: Vec<Worker>,
-    buffers: Vec<Vec<u8>>,
 }
 
 impl Default for Lister {
@@ -31,44 +29,13 @@ impl Default for Lister {
     }
 }
 
-/// How far the threads may run ahead of the oldest job that has not been handed over.
-const MOST_AHEAD: usize = 64;
-
-struct Queue<T, F> {
-    /// The next job to hand over.
-    next: usize,
-    ready: BTreeMap<usize, T>,
-    /// Whoever has taken it hands over what is ready, while the others go on with their jobs.
-    consume: Option<F>,
-    error: Option<io::Error>,
-}
-
-impl<T, F> Queue<T, F> {
-    fn take_next(&mut self) -> Option<T> {
-        self.ready.remove(&self.next).filter(|_| self.error.is_none())
-    }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Releases the other threads if this one panics.
-struct Release<'a, T, F>(&'a Mutex<Queue<T, F>>, &'a Condvar);
-
-impl<T, F> Drop for Release<'_, T, F> {
-    fn drop(&mut self) {
-        if thread::panicking() {
-            lock(self.0).error = Some(io::ErrorKind::Other.into());
-            self.1.notify_all();
-        }
-    }
-}
+/// How many bytes of text a thread may be ahead. More would leave its cache.
+const MOST_AHEAD: usize = 512 << 10;
 
 impl Lister {
     /// With at most this many threads. Past eight they would only wait to write.
     pub fn with_threads(count: usize) -> Self {
-        Self { workers: (0..count.clamp(1, 8)).map(|_| Worker::default()).collect(), buffers: Vec::new() }
+        Self { workers: (0..count.clamp(1, 8)).map(|_| Worker::default()).collect() }
     }
 
     /// The most threads that it uses.
@@ -83,65 +50,35 @@ impl Lister {
         render: impl Fn(&mut Worker, &J) + Sync,
         out: &mut (dyn Write + Send),
     ) -> io::Result<()> {
-        let spare = Mutex::new(std::mem::take(&mut self.buffers));
-        let produce = |worker: &mut Worker, job: &J| {
-            worker.out = lock(&spare).pop().unwrap_or_default();
-            worker.out.clear();
-            render(worker, job);
-            std::mem::take(&mut worker.out)
-        };
-        let result = self.in_order(jobs, produce, |text| out.write_all(&text).map(|()| lock(&spare).push(text)));
-        self.buffers = std::mem::take(&mut lock(&spare));
-        result
+        take_turns(self.workers_for(jobs), MOST_AHEAD, out, |worker, parts| {
+            while let Some(job) = jobs.get(parts.begin()) {
+                worker.out.clear();
+                render(worker, job);
+                parts.end_with(&mut worker.out)?;
+            }
+            Ok(())
+        })
     }
 
-    /// Gives `consume` the result of each job, in the order of the jobs.
-    pub(crate) fn in_order<J: Sync, T: Send>(
+    /// The result of each job.
+    pub(crate) fn map<J: Sync, T: Send>(
         &mut self,
         jobs: &[J],
-        produce: impl Fn(&mut Worker, &J) -> T + Sync,
-        consume: impl FnMut(T) -> io::Result<()> + Send,
-    ) -> io::Result<()> {
-        // Starting a thread costs about as much as a job.
-        let threads = self.workers.len().min(jobs.len() / 5).max(1);
-        let (next, changed) = (AtomicUsize::new(0), Condvar::new());
-        let shared = Mutex::new(Queue { next: 0, ready: BTreeMap::new(), consume: Some(consume), error: None });
-        let work = |worker: &mut Worker| {
-            let _release = Release(&shared, &changed);
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                let Some(job) = jobs.get(index) else { return };
-                let result = produce(worker, job);
-                let mut queue = lock(&shared);
-                queue.ready.insert(index, result);
-                if let Some(mut consume) = queue.consume.take() {
-                    while let Some(result) = queue.take_next() {
-                        drop(queue);
-                        let error = consume(result).err();
-                        queue = lock(&shared);
-                        queue.next += 1;
-                        queue.error = queue.error.take().or(error);
-                    }
-                    queue.consume = Some(consume);
-                    if threads > 1 {
-                        changed.notify_all();
-                    }
-                }
-                let waits = |queue: &mut Queue<_, _>| index >= queue.next + MOST_AHEAD && queue.error.is_none();
-                if !changed.wait_while(queue, waits).is_ok_and(|queue| queue.error.is_none()) {
-                    return;
-                }
-            }
-        };
-        let (first, others) = self.workers[..threads].split_at_mut(1);
-        thread::scope(|scope| {
-            for worker in others {
-                // Where threads cannot start, the calling one does all the jobs.
-                let _ = thread::Builder::new().spawn_scoped(scope, || work(worker));
-            }
-            work(&mut first[0]);
+        run: impl Fn(&J) -> T + Sync,
+    ) -> impl Iterator<Item = T> {
+        let mut results = Vec::from_iter(jobs.iter().map(|_| None));
+        let left = Mutex::new(jobs.iter().zip(&mut results));
+        let next = || lock(&left).next();
+        on_threads(self.workers_for(jobs), |_| {
+            std::iter::from_fn(next).for_each(|(job, result)| *result = Some(run(job)))
         });
-        shared.into_inner().unwrap_or_else(PoisonError::into_inner).error.map_or(Ok(()), Err)
+        results.into_iter().flatten()
+    }
+
+    /// Starting a thread costs about as much as a job.
+    fn workers_for<J>(&mut self, jobs: &[J]) -> &mut [Worker] {
+        let threads = self.workers.len().min(jobs.len() / 5).max(1);
+        &mut self.workers[..threads]
     }
 }
 

@@ -100,7 +100,7 @@ impl<'a> Plan<'a> {
             main_section: object.sections.iter().position(|section| section.is_code()).unwrap_or(0),
         };
         plan.assign_roles(options.strip_debug);
-        plan.name_symbols(lister);
+        plan.name_symbols();
         plan.cut_into_spans();
         let findings = plan.scan(lister);
         plan.collect_references(&findings);

@@ -1,7 +1,6 @@
 //! What the listing calls each symbol. A name from a file is never trusted to be a plain word.
 
 use super::Plan;
-use crate::Lister;
 use crate::text::{Put, Quoted, put};
 use gfxasm_container::{CodeObject, Place, Symbol, elf};
 use gfxasm_object::is_word;
@@ -12,8 +11,6 @@ use std::{hash::BuildHasher, ops::Range};
 /// What the names that the listing makes up start with.
 pub(crate) const LABEL_PREFIX: &str = ".L_";
 const NUMBERED_PREFIX: &str = "gfxasm.symbol.";
-
-const SYMBOLS_IN_JOB: usize = 4096;
 
 /// What becomes of a symbol's name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,36 +87,24 @@ fn is_reserved(name: &[u8]) -> bool {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn name_symbols(&mut self, lister: &mut Lister) {
+    pub(super) fn name_symbols(&mut self) {
         let object = self.object;
         // Names are compared by their hashes, since renaming one for no reason does no harm.
         let hash = |name: &[u8]| FxBuildHasher.hash_one(name);
-        let claim = |name: &[u8]| (!is_reserved(name)).then(|| (hash(name), needs_quotes(name)));
-        let claims_of = |_: &mut _, range: &Range<usize>| {
-            let wanted = Self::symbols_in_order(object, range.clone())
-                .filter(|(index, symbol)| *index != 0 && self.is_wanted(symbol));
-            Vec::from_iter(wanted.map(|(index, symbol)| (index, claim(symbol.name))))
-        };
-        let mut taken = FxHashSet::with_capacity_and_hasher(object.symbols.len(), FxBuildHasher);
+        let names = Self::symbols_in_order(object, 0..object.symbols.len()).map(|(_, symbol)| symbol.name);
+        let hashes = Vec::from_iter(names.map(|name| (!is_reserved(name)).then(|| (hash(name), needs_quotes(name)))));
+        let mut taken = FxHashSet::with_capacity_and_hasher(hashes.len(), FxBuildHasher);
         taken.extend(object.sections.iter().map(|section| hash(section.name)));
-        let mut namings = vec![Naming::Omitted; object.symbols.len()];
+        self.namings = vec![Naming::Omitted; hashes.len()];
         // Global symbols come last in a table, and have the first claim to a name.
-        let settle = |claims: Vec<(usize, Option<(u64, bool)>)>| {
-            for (index, claim) in claims.into_iter().rev() {
-                let own = claim.filter(|&(hash, _)| taken.insert(hash));
-                namings[index] = own.map_or(Naming::Renamed, |(_, needs_quotes)| Naming::Own { needs_quotes });
+        for (index, symbol) in object.symbols.iter().enumerate().skip(1).rev() {
+            if self.is_wanted(symbol) {
+                self.namings[index] = match hashes[index].filter(|&(hash, _)| taken.insert(hash)) {
+                    Some((_, needs_quotes)) => Naming::Own { needs_quotes },
+                    None => Naming::Renamed,
+                };
             }
-            Ok(())
-        };
-        let jobs = Vec::from_iter(Self::symbol_jobs(object).rev());
-        lister.in_order(&jobs, claims_of, settle).expect("settling cannot fail");
-        self.namings = namings;
-    }
-
-    /// The indices of the symbols, in parts that are worth a job.
-    pub fn symbol_jobs(object: &CodeObject<'_>) -> impl DoubleEndedIterator<Item = Range<usize>> + use<> {
-        let count = object.symbols.len();
-        (0..count).step_by(SYMBOLS_IN_JOB).map(move |at| at..count.min(at + SYMBOLS_IN_JOB))
+        }
     }
 
     /// The symbols with their indices. Names lie in any order in their table, so each is fetched ahead.

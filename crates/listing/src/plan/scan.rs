@@ -35,7 +35,7 @@ struct Known {
 
 impl Plan<'_> {
     pub(super) fn scan(&self, lister: &mut Lister) -> Findings {
-        let scan_job = |_: &mut _, spans: &&[Span]| {
+        let scan_job = |spans: &&[Span]| {
             let mut findings = Findings::default();
             let mut known = Known { dull: [0; _], jumps: [0; _] };
             for span in *spans {
@@ -48,16 +48,14 @@ impl Plan<'_> {
             }
             findings
         };
+        let size = |span: &Span| if matches!(span.content, Content::Code(_)) { span.size() as usize / 4 } else { 0 };
         let mut all = Findings::default();
-        let gather = |findings: Findings| {
+        for findings in lister.map(&jobs(&self.spans, size), scan_job) {
             all.branches.extend(findings.branches);
             all.calculations.extend(findings.calculations);
             all.unresolved.extend(findings.unresolved);
             all.boundaries.extend(findings.boundaries);
-            Ok(())
-        };
-        let size = |span: &Span| if matches!(span.content, Content::Code(_)) { span.size() as usize / 4 } else { 0 };
-        lister.in_order(&jobs(&self.spans, size), scan_job, gather).expect("gathering cannot fail");
+        }
         all
     }
 }

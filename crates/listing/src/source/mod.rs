@@ -21,6 +21,8 @@ use std::io::{self, Write};
 use std::ops::Range;
 use style::Row;
 
+const SYMBOLS_IN_JOB: usize = 4096;
+
 /// What a listing holds and how it looks.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -92,7 +94,8 @@ impl Lister {
         let outline = frame::Outline::new(&plan);
         let weight = |span: &Span| if matches!(span.content, Content::Gap { .. }) { 0 } else { span.size() as usize };
         let spans = jobs(&plan.spans, weight).into_iter().map(Job::Spans);
-        let symbols = Plan::symbol_jobs(object).map(Job::Symbols);
+        let count = object.symbols.len();
+        let symbols = (0..count).step_by(SYMBOLS_IN_JOB).map(|at| Job::Symbols(at..count.min(at + SYMBOLS_IN_JOB)));
         let last = [Job::AfterSections].into_iter().chain(symbols).chain([Job::Epilogue]);
         let jobs = Vec::from_iter([Job::Prologue].into_iter().chain(spans).chain(last));
         let render = |Worker { out, lines, demangler }: &mut Worker, job: &Job<'_>| {

@@ -1,17 +1,20 @@
 //! Lists the code objects of a file, several at a time where it has many.
 
-use super::turns::{lock, take_turns};
 use super::{failure, progress};
 use crate::cli::Outcome;
 use crate::disassemble::container::{CodeObject, code_objects};
 use crate::disassemble::{Chosen, Error, Lister, Selection};
+use gfxasm_listing::turns::{lock, take_turns};
 use std::{io::Write, path::Path, sync::Mutex};
 
 /// Smaller files are done before a second thread would have learnt to be quick.
 const SHARED_FROM: usize = 1 << 20;
 /// The functions of a code object that has this many bytes, or this part of its file, are split among threads too.
-const LARGE: usize = 8 << 20;
+const LARGE: usize = 16 << 20;
 const LARGE_PART: usize = 16;
+
+/// How many bytes of text a thread may be ahead: about the listing of a code object that is not large.
+const MOST_AHEAD: usize = 48 << 20;
 
 /// A file, and which of its code objects are wanted.
 pub struct Library<'a> {
@@ -25,10 +28,10 @@ pub struct Library<'a> {
 impl Library<'_> {
     /// Gives `list` each chosen code object and its number among those, from 1. Their text is written in that order.
     /// `prepare` makes what a thread keeps from one to the next.
-    pub fn list<S>(
+    pub fn list<S: Send>(
         &self,
         out: &mut (dyn Write + Send),
-        prepare: impl Fn(Lister) -> S + Sync,
+        prepare: impl Fn(Lister) -> S,
         list: impl Fn(&mut S, Chosen<'_>, usize, &mut (dyn Write + Send)) -> Outcome + Sync,
     ) -> Outcome {
         let Self { path, file, ref selection, busy_terminal } = *self;
@@ -36,8 +39,9 @@ impl Library<'_> {
         let has_many = file.len() >= SHARED_FROM && !CodeObject::is_one(file);
         let threads = if has_many && selection.index.is_none() && selection.kernel.is_none() { cores } else { 1 };
         let source = Mutex::new((code_objects(file), 0));
-        take_turns(threads, out, |parts| {
-            let mut listers = [1, cores].map(|threads| prepare(Lister::with_threads(threads)));
+        let mut listers =
+            Vec::from_iter((0..threads).map(|_| [1, cores].map(|threads| prepare(Lister::with_threads(threads)))));
+        take_turns(&mut listers, MOST_AHEAD, out, |listers, parts| {
             loop {
                 let mut source = lock(&source);
                 let Some(found) = source.0.next() else { return Outcome::Ok(()) };

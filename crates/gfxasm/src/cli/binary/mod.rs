@@ -5,7 +5,6 @@ pub mod extract;
 pub mod info;
 mod library;
 pub mod objdump;
-mod turns;
 
 use super::{Failure, Outcome, TargetOptions, files};
 use crate::disassemble::{Chosen, Error, Selection};

@@ -1,12 +1,13 @@
 //! `gfxasm objdump`, the stand-in for llvm-objdump.
 
-use super::{library::Library, turns::lock};
+use super::library::Library;
 use crate::Target;
 use crate::cli::report::{Reporter, Style};
 use crate::cli::{Failure, Outcome, TargetOptions, files};
 use crate::disassemble::objdump::Options;
 use crate::disassemble::{Chosen, Selection};
 use gfxasm_asm::{Diagnostic, Severity};
+use gfxasm_listing::turns::lock;
 use lexopt::{Arg::*, ValueExt};
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};

@@ -1,13 +1,12 @@
-//! Threads that write the parts of one output side by side. Each keeps its text until its turn comes.
+//! Threads that write the parts of one output side by side. Each keeps its text until its turn comes and then writes
+//! it itself, since reading from another core's cache is slow.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-/// A thread that has more bytes than this in hand waits for its turn.
-const MOST_HELD: usize = 32 << 20;
-
+/// Locks what a panic cannot leave half changed.
 pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -47,6 +46,8 @@ pub struct Parts<'s, 'a> {
     /// The number and the unwritten text of each of its parts whose turn is not over.
     held: VecDeque<(usize, Vec<u8>)>,
     held_bytes: usize,
+    /// With more bytes than this in hand, it waits for its turn.
+    most_held: usize,
     latest: usize,
     /// The last of them may get more text.
     is_open: bool,
@@ -54,11 +55,12 @@ pub struct Parts<'s, 'a> {
 }
 
 impl Parts<'_, '_> {
-    /// Starts a part, which comes after all that any thread has begun. It never waits.
-    pub fn begin(&mut self) {
+    /// Starts a part, which comes after all that any thread has begun. Gives its number, and never waits.
+    pub fn begin(&mut self) -> usize {
         let mut order = lock(&self.shared.order);
         (self.latest, order.begun, self.is_open) = (order.begun, order.begun + 1, true);
         self.held.push_back((self.latest, self.spare.pop().unwrap_or_default()));
+        self.latest
     }
 
     /// Lets the next part have its turn.
@@ -67,10 +69,17 @@ impl Parts<'_, '_> {
         self.catch_up(false).map(drop)
     }
 
+    /// Ends a part that has no text yet with this one, for which it leaves an empty buffer.
+    pub(crate) fn end_with(&mut self, text: &mut Vec<u8>) -> io::Result<()> {
+        self.held_bytes += text.len();
+        self.held.back_mut().into_iter().for_each(|(_, own)| std::mem::swap(own, text));
+        self.end()
+    }
+
     /// Writes the parts whose turn has come, or else waits for that. Returns whether all are written.
     fn catch_up(&mut self, must_finish: bool) -> io::Result<bool> {
         while let Some((number, text)) = self.held.front_mut() {
-            let must_wait = must_finish || self.held_bytes > MOST_HELD;
+            let must_wait = must_finish || self.held_bytes > self.most_held;
             let is_early = |order: &mut Order| must_wait && order.current != *number && *number < order.end;
             let order = self.shared.changed.wait_while(lock(&self.shared.order), is_early);
             match *order.unwrap_or_else(PoisonError::into_inner) {
@@ -116,30 +125,35 @@ impl Drop for Parts<'_, '_> {
     }
 }
 
-/// Runs `work` on each thread. If it fails, the output ends with what it has written of its latest part, and the error
-/// is that of the earliest such part.
-pub fn take_turns<E: Send + From<io::Error>>(
-    threads: usize,
+/// Runs `work` with each state, on a thread for each. Where threads cannot start, only the first runs.
+pub(crate) fn on_threads<S: Send>(states: &mut [S], work: impl Fn(&mut S) + Sync) {
+    let Some((first, others)) = states.split_first_mut() else { return };
+    thread::scope(|scope| {
+        others.iter_mut().for_each(|state| drop(thread::Builder::new().spawn_scoped(scope, || work(state))));
+        work(first);
+    });
+}
+
+/// Runs `work` with each state, side by side. If it fails, the output ends with what it has written of its latest part,
+/// and the error is that of the earliest such part. Each thread keeps up to about `most_held` bytes.
+pub fn take_turns<S: Send, E: Send + From<io::Error>>(
+    states: &mut [S],
+    most_held: usize,
     sink: &mut (dyn Write + Send),
-    work: impl Fn(&mut Parts<'_, '_>) -> Result<(), E> + Sync,
+    work: impl Fn(&mut S, &mut Parts<'_, '_>) -> Result<(), E> + Sync,
 ) -> Result<(), E> {
     let order = Mutex::new(Order { begun: 0, current: 0, end: usize::MAX, sink_error: None });
     let (shared, errors) = (Shared { order, changed: Condvar::new(), sink: Mutex::new(sink) }, Mutex::new(Vec::new()));
-    let run = || {
+    on_threads(states, |state| {
         let (held, spare) = Default::default();
-        let mut parts = Parts { shared: &shared, held, held_bytes: 0, latest: 0, is_open: false, spare };
-        if let Err(error) = work(&mut parts) {
+        let mut parts = Parts { shared: &shared, held, held_bytes: 0, most_held, latest: 0, is_open: false, spare };
+        if let Err(error) = work(state, &mut parts) {
             shared.change(|order| order.end = order.end.min(parts.latest + 1));
             lock(&errors).push((parts.latest, error));
         }
         parts.is_open = false;
         // If this fails, the cause has been noted.
         let _ = parts.catch_up(true);
-    };
-    thread::scope(|scope| {
-        // Where threads cannot start, the calling one does all the work.
-        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, run)));
-        run();
     });
     let sink_error = lock(&shared.order).sink_error.take().map(E::from);
     let earliest = lock(&errors).drain(..).min_by_key(|(part, _)| *part).map(|(_, error)| error);
@@ -150,6 +164,7 @@ pub fn take_turns<E: Send + From<io::Error>>(
 mod tests {
     use super::*;
 
+    const MOST_HELD: usize = 300_000;
     const SIZES: [usize; 5] = [0, 1, 5000, 3, 200_000];
 
     fn begin_next(numbers: &Mutex<std::ops::Range<u8>>, parts: &mut Parts<'_, '_>) -> Option<u8> {
@@ -159,7 +174,7 @@ mod tests {
     /// Part `n` is twice some bytes of the value `n`. Those in `failing` stop after the first.
     fn write_parts(threads: usize, failing: &[u8], sink: &mut (dyn Write + Send)) -> io::Result<()> {
         let numbers = Mutex::new(0..200_u8);
-        take_turns(threads, sink, |parts| {
+        take_turns(&mut vec![(); threads], MOST_HELD, sink, |(), parts| {
             while let Some(number) = begin_next(&numbers, parts) {
                 let half = vec![number; SIZES[usize::from(number) % SIZES.len()]];
                 parts.write_all(&half)?;
@@ -196,7 +211,7 @@ mod tests {
     #[test]
     fn a_thread_that_is_far_ahead_waits() {
         let (numbers, long, mut bytes) = (Mutex::new(0..2_u8), vec![1; MOST_HELD + 1], Vec::new());
-        take_turns(2, &mut bytes, |parts| match begin_next(&numbers, parts) {
+        take_turns(&mut [(); 2], MOST_HELD, &mut bytes, |(), parts| match begin_next(&numbers, parts) {
             Some(0) => (0..3).try_for_each(|_| parts.write_all(&[0]).map(|()| thread::yield_now())),
             _ => [&long[..], &[2]]
                 .iter()
