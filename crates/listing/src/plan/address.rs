@@ -1,6 +1,7 @@
 //! Follows the program counter from the instruction that reads it to the address that it becomes.
 
 use super::Origin;
+use super::starts::first_start;
 use gfxasm_container::Location;
 use gfxasm_isa::{Access, Instruction, Operand, Register, RegisterFile, Target, decode, encoded_length};
 use rustc_hash::FxHashSet;
@@ -253,12 +254,13 @@ pub(super) fn is_only_prefetched(target: &Target, code: &[u8], pc: usize, read: 
 /// Whether code adds to the address that a jump then takes, as a jump table does.
 pub(super) fn computes(target: &Target, code: &[u8], jump: &Instruction) -> bool {
     let Some(address) = scalar(jump.operands().last()) else { return false };
-    let (mut computed, mut at) = (false, 0);
+    // Only the scalar ALU computes, and its third byte names the result. Anything may overwrite.
+    let may_compute = |word: &[u8]| (word[3] >> 6 == 0b10) & (u16::from(word[2] & 0x7e) == address.first & 0x7e);
+    let Some(first) = code.as_chunks::<4>().0.iter().position(|word| may_compute(word)) else { return false };
+    let (mut computed, mut at) = (false, first_start(target, code, 0, 4 * first));
     while let Some(rest) = code.get(at..).filter(|rest| rest.len() >= 4) {
         at += encoded_length(target, rest);
-        // Only the scalar ALU computes, and its third byte names the result. Anything may overwrite.
-        let may_compute = rest[3] >> 6 == 0b10 && u16::from(rest[2] & 0x7e) == address.first & 0x7e;
-        let decoded = (computed || may_compute).then(|| decode(target, rest).ok());
+        let decoded = (computed || may_compute(rest)).then(|| decode(target, rest).ok());
         let Some(instruction) = decoded.flatten() else { continue };
         let written = scalar(instruction.operands().next());
         if written.is_some_and(|to| (to.first..to.first + u16::from(to.count)).contains(&address.first)) {
