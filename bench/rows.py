@@ -108,8 +108,8 @@ def _many_files(inputs: Inputs, out: Path) -> Workload:
     return Workload([command], [command], sources, 0, our_cores=2)
 
 
-def _large_listing(inputs: Inputs, out: Path) -> Workload:
-    alone = _disassemble(["dis"], "gfx942", inputs, out)
+def _on_two_cores(make: Callable[[Inputs, Path], Workload], inputs: Inputs, out: Path) -> Workload:
+    alone = make(inputs, out)
     return Workload(alone.ours, alone.ours, alone.inputs, alone.instructions, our_cores=2)
 
 
@@ -126,5 +126,6 @@ ROWS = [
     Row("mc-encode", 30, partial(_mix, "-show-encoding")),
     Row("mc-decode", 30, partial(_mix, "-disassemble")),
     Row("cores-as", 1.7, _many_files),
-    Row("cores-dis", 1.7, _large_listing),
+    Row("cores-dis", 1.7, partial(_on_two_cores, partial(_disassemble, ["dis"], "gfx942"))),
+    Row("cores-rocsparse", 1.7, partial(_on_two_cores, _library)),
 ]
