@@ -51,7 +51,7 @@ pub struct Parts<'s, 'a> {
     latest: usize,
     /// The last of them may get more text.
     is_open: bool,
-    spare: Vec<Vec<u8>>,
+    spare: Vec<u8>,
 }
 
 impl Parts<'_, '_> {
@@ -59,7 +59,7 @@ impl Parts<'_, '_> {
     pub fn begin(&mut self) -> usize {
         let mut order = lock(&self.shared.order);
         (self.latest, order.begun, self.is_open) = (order.begun, order.begun + 1, true);
-        self.held.push_back((self.latest, self.spare.pop().unwrap_or_default()));
+        self.held.push_back((self.latest, std::mem::take(&mut self.spare)));
         self.latest
     }
 
@@ -69,11 +69,22 @@ impl Parts<'_, '_> {
         self.catch_up(false).map(drop)
     }
 
-    /// Ends a part that has no text yet with this one, for which it leaves an empty buffer.
+    /// Ends a part that has no text yet with this one. If it must be kept, another buffer is left for it.
     pub(crate) fn end_with(&mut self, text: &mut Vec<u8>) -> io::Result<()> {
-        self.held_bytes += text.len();
-        self.held.back_mut().into_iter().for_each(|(_, own)| std::mem::swap(own, text));
+        self.add(text, std::mem::swap)?;
         self.end()
+    }
+
+    /// Writes some of the open part, or has `keep` put it with the rest.
+    fn add<T: AsRef<[u8]>>(&mut self, text: T, keep: impl FnOnce(&mut Vec<u8>, T)) -> io::Result<()> {
+        match (self.catch_up(false)?, self.held.back_mut()) {
+            (false, Some((_, kept))) => {
+                self.held_bytes += text.as_ref().len();
+                keep(kept, text);
+                Ok(())
+            }
+            _ => self.shared.write(text.as_ref()),
+        }
     }
 
     /// Writes the parts whose turn has come, or else waits for that. Returns whether all are written.
@@ -92,7 +103,7 @@ impl Parts<'_, '_> {
             if self.is_open && *number == self.latest {
                 break;
             }
-            self.spare.extend(self.held.pop_front().map(|(_, text)| text));
+            self.spare = self.held.pop_front().unwrap_or_default().1;
             self.shared.change(|order| order.current += 1);
         }
         Ok(true)
@@ -101,14 +112,7 @@ impl Parts<'_, '_> {
 
 impl Write for Parts<'_, '_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match (self.catch_up(false)?, self.held.back_mut()) {
-            (false, Some((_, text))) => {
-                text.extend_from_slice(bytes);
-                self.held_bytes += bytes.len();
-            }
-            _ => self.shared.write(bytes)?,
-        }
-        Ok(bytes.len())
+        self.add(bytes, Vec::extend_from_slice).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -14,7 +14,7 @@ const LARGE: usize = 16 << 20;
 const LARGE_PART: usize = 16;
 
 /// How many bytes of text a thread may be ahead: about the listing of a code object that is not large.
-const MOST_AHEAD: usize = 48 << 20;
+const MOST_AHEAD: usize = 32 << 20;
 
 /// A file, and which of its code objects are wanted.
 pub struct Library<'a> {
