@@ -101,6 +101,14 @@ fn one_kernel_is_listed_with_what_it_needs() {
     assert_eq!(destinations(&run("as -o -", spread(&listing))), expected);
 }
 
+#[test]
+fn one_kernel_may_refer_to_a_code_section_that_is_empty() {
+    let source = ".globl nothing\nnothing:\n.section .text.k,\"ax\",@progbits\n.globl k\nk: s_endpgm\n.rodata\n\
+        .amdhsa_kernel k\n.amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1\n.end_amdhsa_kernel\n.quad nothing\n";
+    let original = run("as -c --mcpu gfx900 -o -", source);
+    assert!(run("as -c -o -", text("dis --kernel k", &original)) == run("as -c -o -", text("dis", &original)));
+}
+
 fn function(body: &str) -> Vec<u8> {
     run("as --mcpu gfx942 -o -", format!(".type f,@function\nf:\n{body}\ns_endpgm\n.size f, .-f\n"))
 }

@@ -54,7 +54,8 @@ impl Plan<'_> {
             pending.extend(goals.chain(kernel_at[index]).chain(fixed.map(|fixed| fixed.to)).filter_map(span_at));
             if object.sections[span.section].is_code() {
                 // A function is kept whole. One without a size may run on into the next, unless that is a kernel.
-                pending.extend((!span.opens_function).then(|| index - 1));
+                let is_within = |&before: &usize| !span.opens_function && self.spans[before].section == span.section;
+                pending.extend(index.checked_sub(1).filter(is_within));
                 let runs_on = |next: &Span| match sized_ends[index] {
                     Some(end) => end > next.start(),
                     None => matches!(span.content, Content::Code(_)) && kernel_at[index + 1].is_none(),
