@@ -1,10 +1,10 @@
-//! Threads that write the parts of one output side by side. Each keeps its text until its turn comes and then writes
-//! it itself, since reading from another core's cache is slow.
+//! Threads that write the parts of one output side by side. A part goes straight out once its turn has come. One that
+//! ends sooner is left for the thread that ends the part before it.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::{mem, thread};
 
 /// Locks what a panic cannot leave half changed.
 pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -12,46 +12,90 @@ pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Parts are numbered as they begin.
+#[derive(Default)]
 struct Order {
     begun: usize,
     current: usize,
     /// The first part that is not wanted, because something before it has failed.
-    end: usize,
+    unwanted: usize,
+    /// The parts that have ended before their turn, and their bytes in all.
+    early: BTreeMap<usize, Vec<u8>>,
+    early_bytes: usize,
+    spare: Vec<Vec<u8>>,
     sink_error: Option<io::Error>,
+}
+
+impl Order {
+    /// Passes the turn on, and gives the text that has been left for it.
+    fn advance(&mut self) -> Option<Vec<u8>> {
+        self.current += 1;
+        let text = self.early.remove(&self.current).filter(|_| self.current < self.unwanted)?;
+        self.early_bytes -= text.len();
+        Some(text)
+    }
 }
 
 struct Shared<'a> {
     order: Mutex<Order>,
     changed: Condvar,
+    most_held: usize,
     sink: Mutex<&'a mut (dyn Write + Send)>,
 }
 
 impl Shared<'_> {
-    fn change(&self, change: impl FnOnce(&mut Order)) {
-        change(&mut lock(&self.order));
+    fn change<T>(&self, change: impl FnOnce(&mut Order) -> T) -> T {
+        let result = change(&mut lock(&self.order));
         self.changed.notify_all();
+        result
+    }
+
+    /// Waits until it is a part's turn, or there is room to hold so many bytes of it. Fails if it is not wanted.
+    fn admit(&self, part: usize, bytes: usize) -> io::Result<MutexGuard<'_, Order>> {
+        let must_wait = |order: &mut Order| {
+            order.current != part && part < order.unwanted && order.early_bytes + bytes > self.most_held
+        };
+        let order = self.changed.wait_while(lock(&self.order), must_wait).unwrap_or_else(PoisonError::into_inner);
+        if part < order.unwanted { Ok(order) } else { Err(io::ErrorKind::Other.into()) }
     }
 
     fn write(&self, bytes: &[u8]) -> io::Result<()> {
         lock(&self.sink).write_all(bytes).map_err(|error| {
-            self.change(|order| (order.end, order.sink_error) = (0, Some(error)));
+            self.change(|order| (order.unwanted, order.sink_error) = (0, Some(error)));
             io::ErrorKind::Other.into()
         })
+    }
+
+    /// Ends a part with its last text, and leaves an empty buffer for that.
+    fn end(&self, part: usize, text: &mut Vec<u8>) -> io::Result<()> {
+        let mut order = self.admit(part, text.len())?;
+        if order.current != part {
+            let text = mem::replace(text, order.spare.pop().unwrap_or_default());
+            order.early_bytes += text.len();
+            order.early.insert(part, text);
+            return Ok(());
+        }
+        drop(order);
+        self.write(text)?;
+        text.clear();
+        while let Some(mut text) = self.change(Order::advance) {
+            self.write(&text)?;
+            text.clear();
+            let spare = &mut lock(&self.order).spare;
+            if spare.iter().map(Vec::capacity).sum::<usize>() + text.capacity() <= self.most_held {
+                spare.push(text);
+            }
+        }
+        Ok(())
     }
 }
 
 /// One thread's way to the output.
 pub struct Parts<'s, 'a> {
     shared: &'s Shared<'a>,
-    /// The number and the unwritten text of each of its parts whose turn is not over.
-    held: VecDeque<(usize, Vec<u8>)>,
-    held_bytes: usize,
-    /// With more bytes than this in hand, it waits for its turn.
-    most_held: usize,
     latest: usize,
-    /// The last of them may get more text.
     is_open: bool,
-    spare: Vec<u8>,
+    /// What has not been written of that part.
+    text: Vec<u8>,
 }
 
 impl Parts<'_, '_> {
@@ -59,60 +103,30 @@ impl Parts<'_, '_> {
     pub fn begin(&mut self) -> usize {
         let mut order = lock(&self.shared.order);
         (self.latest, order.begun, self.is_open) = (order.begun, order.begun + 1, true);
-        self.held.push_back((self.latest, std::mem::take(&mut self.spare)));
         self.latest
     }
 
-    /// Lets the next part have its turn.
+    /// Ends the part, if one is open.
     pub fn end(&mut self) -> io::Result<()> {
-        self.is_open = false;
-        self.catch_up(false).map(drop)
+        if mem::take(&mut self.is_open) { self.shared.end(self.latest, &mut self.text) } else { Ok(()) }
     }
 
-    /// Ends a part that has no text yet with this one. If it must be kept, another buffer is left for it.
+    /// Ends a part that has no text yet with this one, without a copy. An empty buffer is left for it.
     pub(crate) fn end_with(&mut self, text: &mut Vec<u8>) -> io::Result<()> {
-        self.add(text, std::mem::swap)?;
-        self.end()
-    }
-
-    /// Writes some of the open part, or has `keep` put it with the rest.
-    fn add<T: AsRef<[u8]>>(&mut self, text: T, keep: impl FnOnce(&mut Vec<u8>, T)) -> io::Result<()> {
-        match (self.catch_up(false)?, self.held.back_mut()) {
-            (false, Some((_, kept))) => {
-                self.held_bytes += text.as_ref().len();
-                keep(kept, text);
-                Ok(())
-            }
-            _ => self.shared.write(text.as_ref()),
-        }
-    }
-
-    /// Writes the parts whose turn has come, or else waits for that. Returns whether all are written.
-    fn catch_up(&mut self, must_finish: bool) -> io::Result<bool> {
-        while let Some((number, text)) = self.held.front_mut() {
-            let must_wait = must_finish || self.held_bytes > self.most_held;
-            let is_early = |order: &mut Order| must_wait && order.current != *number && *number < order.end;
-            let order = self.shared.changed.wait_while(lock(&self.shared.order), is_early);
-            match *order.unwrap_or_else(PoisonError::into_inner) {
-                Order { end, .. } if *number >= end => return Err(io::ErrorKind::Other.into()),
-                Order { current, .. } if current != *number => return Ok(false),
-                _ => self.held_bytes -= text.len(),
-            }
-            self.shared.write(text)?;
-            text.clear();
-            if self.is_open && *number == self.latest {
-                break;
-            }
-            self.spare = self.held.pop_front().unwrap_or_default().1;
-            self.shared.change(|order| order.current += 1);
-        }
-        Ok(true)
+        self.is_open = false;
+        self.shared.end(self.latest, text)
     }
 }
 
 impl Write for Parts<'_, '_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.add(bytes, Vec::extend_from_slice).map(|()| bytes.len())
+        if self.shared.admit(self.latest, self.text.len() + bytes.len())?.current == self.latest {
+            [&self.text, bytes].into_iter().try_for_each(|text| self.shared.write(text))?;
+            self.text.clear();
+        } else {
+            self.text.extend_from_slice(bytes);
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -124,7 +138,7 @@ impl Write for Parts<'_, '_> {
 impl Drop for Parts<'_, '_> {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.shared.change(|order| order.end = 0);
+            self.shared.change(|order| order.unwanted = 0);
         }
     }
 }
@@ -139,25 +153,24 @@ pub(crate) fn on_threads<S: Send>(states: &mut [S], work: impl Fn(&mut S) + Sync
 }
 
 /// Runs `work` with each state, side by side. If it fails, the output ends with what it has written of its latest part,
-/// and the error is that of the earliest such part. Each thread keeps up to about `most_held` bytes.
+/// and the error is that of the earliest such part. A thread waits rather than hold more than `most_held` bytes.
 pub fn take_turns<S: Send, E: Send + From<io::Error>>(
     states: &mut [S],
     most_held: usize,
     sink: &mut (dyn Write + Send),
     work: impl Fn(&mut S, &mut Parts<'_, '_>) -> Result<(), E> + Sync,
 ) -> Result<(), E> {
-    let order = Mutex::new(Order { begun: 0, current: 0, end: usize::MAX, sink_error: None });
-    let (shared, errors) = (Shared { order, changed: Condvar::new(), sink: Mutex::new(sink) }, Mutex::new(Vec::new()));
+    let order = Mutex::new(Order { unwanted: usize::MAX, ..Order::default() });
+    let shared = Shared { order, changed: Condvar::new(), most_held, sink: Mutex::new(sink) };
+    let errors = Mutex::new(Vec::new());
     on_threads(states, |state| {
-        let (held, spare) = Default::default();
-        let mut parts = Parts { shared: &shared, held, held_bytes: 0, most_held, latest: 0, is_open: false, spare };
+        let mut parts = Parts { shared: &shared, latest: 0, is_open: false, text: Vec::new() };
         if let Err(error) = work(state, &mut parts) {
-            shared.change(|order| order.end = order.end.min(parts.latest + 1));
+            shared.change(|order| order.unwanted = order.unwanted.min(parts.latest + 1));
             lock(&errors).push((parts.latest, error));
         }
-        parts.is_open = false;
         // If this fails, the cause has been noted.
-        let _ = parts.catch_up(true);
+        let _ = parts.end();
     });
     let sink_error = lock(&shared.order).sink_error.take().map(E::from);
     let earliest = lock(&errors).drain(..).min_by_key(|(part, _)| *part).map(|(_, error)| error);
@@ -172,7 +185,7 @@ mod tests {
     const SIZES: [usize; 5] = [0, 1, 5000, 3, 200_000];
 
     fn begin_next(numbers: &Mutex<std::ops::Range<u8>>, parts: &mut Parts<'_, '_>) -> Option<u8> {
-        lock(numbers).next().inspect(|_| parts.begin())
+        lock(numbers).next().inspect(|_| _ = parts.begin())
     }
 
     /// Part `n` is twice some bytes of the value `n`. Those in `failing` stop after the first.
@@ -220,7 +233,7 @@ mod tests {
             _ => [&long[..], &[2]]
                 .iter()
                 .try_for_each(|text| parts.write_all(text))
-                .map(|()| assert_eq!(parts.held_bytes, 0)),
+                .map(|()| assert!(parts.text.is_empty())),
         })
         .unwrap();
         assert!(bytes.is_sorted() && bytes.len() == long.len() + 4);

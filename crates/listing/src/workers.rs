@@ -29,8 +29,8 @@ impl Default for Lister {
     }
 }
 
-/// How many bytes of text a thread may be ahead. More would leave its cache.
-const MOST_AHEAD: usize = 512 << 10;
+/// How many bytes of text may wait for their turn.
+const MOST_AHEAD: usize = 16 << 20;
 
 impl Lister {
     /// With at most this many threads. Past eight they would only wait to write.

@@ -13,7 +13,7 @@ const SHARED_FROM: usize = 1 << 20;
 const LARGE: usize = 16 << 20;
 const LARGE_PART: usize = 16;
 
-/// How many bytes of text a thread may be ahead: about the listing of a code object that is not large.
+/// How many bytes of text may wait for their turn: about the listing of a code object that is not large.
 const MOST_AHEAD: usize = 32 << 20;
 
 /// A file, and which of its code objects are wanted.
