@@ -110,7 +110,7 @@ pub fn find_any<const BLOCK: usize, const N: usize>(text: &[u8], wanted: [u8; N]
 }
 
 fn line_length(text: &[u8]) -> usize {
-    find_any::<64, 1>(text, [b'\n'])
+    find_any::<64, 1>(text, *b"\n")
 }
 
 impl<'a> Scanner<'a> {
@@ -129,7 +129,7 @@ impl<'a> Scanner<'a> {
         self.line += 1;
         let (line, padded) = (self.line, self.rest);
         read_ahead(self.rest, 1);
-        let stop = find_any::<64, 5>(self.rest, [b'\n', b';', b'/', b'"', b'\'']);
+        let stop = find_any::<64, 5>(self.rest, *b"\n;/\"'");
         let mut start = Start::default();
         let text = match self.rest[stop..] {
             [b'\n', ..] | [] => self.take_line(stop),

@@ -106,7 +106,7 @@ impl Recipe {
                 let chosen = match flags.get(Modifiers::name_in(token.trim_start_matches('?'))) {
                     _ if token.starts_with('!') => Some(&token[1..]),
                     Some(flag) if flag.contains(['.', '@']) => Some(&flag[1..]),
-                    Some(flag) => Some(token.trim_start_matches('?')).filter(|_| flag.starts_with('+')),
+                    Some(flag) => flag.starts_with('+').then_some(token.trim_start_matches('?')),
                     None => Some(token).filter(|token| !token.starts_with('?')),
                 };
                 built.modifiers.extend(chosen.map_or(Ok(None), |token| model.modifiers.place(token, &layout))?);

@@ -42,7 +42,7 @@ fn split_overload(name: &[u8]) -> Option<(&str, &[u8])> {
     let is_plain = identifier.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let is_alone =
         !identifier.starts_with(b"_GLOBAL_") && parameters.first().is_some_and(|first| !b"IB".contains(first));
-    Some((str::from_utf8(identifier).ok()?, parameters)).filter(|_| is_plain && is_alone)
+    (is_plain && is_alone).then_some((str::from_utf8(identifier).ok()?, parameters))
 }
 
 /// Remembers names, since a library has each once for every target, and lists of parameters, which overloads share.

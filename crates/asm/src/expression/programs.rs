@@ -81,7 +81,7 @@ impl Assembler<'_> {
         }
         let (start, rest) = (cursor.at, cursor.rest());
         let rest = &rest[..rest.len().min(LONGEST_TEXT)];
-        let text = &rest[..find_any::<16, 3>(rest, [b',', b':', b']'])];
+        let text = &rest[..find_any::<16, 3>(rest, *b",:]")];
         let known = self.programs.known.get(text);
         if let Some((number, length)) = known.and_then(|known| Some((self.run(&known.steps)?, known.length))) {
             self.programs.patience.count_hits(1);

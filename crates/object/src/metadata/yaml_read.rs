@@ -182,7 +182,7 @@ impl<'a> Parser<'a> {
             if more.is_empty() || self.at_indicator(b':') {
                 return Err(error_at(start, "this key is indented further than the one above it"));
             }
-            scalar.text.to_mut().extend([b' '].iter().chain(more));
+            scalar.text.to_mut().extend(b" ".iter().chain(more));
             self.value_end = Some(self.at);
             self.skip_space();
         }

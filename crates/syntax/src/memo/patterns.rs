@@ -29,7 +29,7 @@ impl Line {
         (mnemonic, tokens): (Token<'a>, Tokens<'a>),
         mut meaning_of: impl FnMut(Token<'a>, usize) -> Option<Meaning>,
     ) -> Option<()> {
-        let mut words = Some(mnemonic.head::<4>()).filter(|_| mnemonic.length() < HEAD)?;
+        let mut words = (mnemonic.length() < HEAD).then_some(mnemonic.head::<4>())?;
         words[3] |= (mnemonic.length() as u64) << 56;
         self.mnemonic = words;
         let (mut hash, mut count) = (mix(words[0] ^ words[2].rotate_left(23), words[1] ^ words[3]), 0);

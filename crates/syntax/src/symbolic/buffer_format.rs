@@ -32,7 +32,7 @@ impl Parser<'_, '_> {
         })?;
         let processor = self.target.processor;
         let format = match (unified, data.unwrap_or(DEFAULT_DATA), number.unwrap_or(0)) {
-            (Some(unified), ..) => Some(unified).filter(|_| data.or(number).is_none()),
+            (Some(unified), ..) => data.or(number).is_none().then_some(unified),
             (None, data, number) if processor.has(Feature::Gfx10) => unify(processor, data, number),
             (None, data, number) => Some(data | number << NUMBER_AT),
         };

@@ -117,9 +117,8 @@ fn a_stencil_gives_what_printing_gives() {
                 let decoded =
                     decoded.filter(|found| if is_exact { is_plain(found) } else { !found.sets_reserved_bits() });
                 let mut line = Vec::new();
-                let end = stencils.print_run(code, (0, code.len()), &mut line, |_, length, _, at, _| {
-                    Some(length).filter(|_| at == 0)
-                });
+                let end = stencils
+                    .print_run(code, (0, code.len()), &mut line, |_, length, _, at, _| (at == 0).then_some(length));
                 if end != 0 {
                     let expected =
                         decoded.map(|instruction| (format!("\t{}", text(&instruction)), instruction.bytes().len()));
