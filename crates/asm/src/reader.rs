@@ -97,9 +97,10 @@ pub fn find_any<const BLOCK: usize, const N: usize>(text: &[u8], wanted: [u8; N]
     for (index, block) in blocks.iter().enumerate() {
         let mut found = 0u64;
         for (part, &bytes) in block.as_chunks().0.iter().enumerate() {
-            let equal =
-                wanted.iter().fold(u8x16::ZERO, |equal, &byte| equal | u8x16::new(bytes).cmp_eq(u8x16::splat(byte)));
-            found |= (equal.move_mask() as u64) << (16 * part);
+            let equal = wanted
+                .iter()
+                .fold(u8x16::ZERO, |equal, &byte| equal | u8x16::from_array(bytes).simd_eq(u8x16::splat(byte)));
+            found |= (equal.to_bitmask() as u64) << (16 * part);
         }
         if found != 0 {
             return BLOCK * index + found.trailing_zeros() as usize;

@@ -1,11 +1,11 @@
 //! One AMDGPU ELF file: its sections, symbols and relocations.
 
 use crate::table::{self, SectionTable};
-use crate::{Error, Header, Note, note, window::Window};
+use crate::{Error, Header, Note, elf, note, window::Window};
 use gfxasm_isa::Target;
 use gfxasm_object::relocation::Kind;
 use object::LittleEndian as Le;
-use object::elf::{self, Rel64, Rela64, Sym64};
+use object::elf::{Rel64, Rela64, Sym64};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A place in a section.
@@ -170,13 +170,13 @@ impl<'a> CodeObject<'a> {
         if table.entries.is_empty() {
             return Err(file.error(40, "the code object has no section table"));
         }
-        let linked = match table.header.e_type.get(Le) {
+        let linked = match table.header.e_type.get(Le).0 {
             elf::ET_REL => false,
             elf::ET_DYN | elf::ET_EXEC => true,
             kind => return Err(file.error(16, format!("ELF type {kind} is neither relocatable nor linked"))),
         };
-        let (ident, flags) = (table.header.e_ident, table.header.e_flags.get(Le));
-        let header = Header { linked, os_abi: ident.os_abi, abi_version: ident.abi_version, flags };
+        let (ident, flags) = (table.header.e_ident, table.header.e_flags.get(Le).0);
+        let header = Header { linked, os_abi: ident.os_abi.0, abi_version: ident.abi_version, flags };
         let sections = sections(&table)?;
         let mut notes = Vec::new();
         for (index, _) in sections.iter().enumerate().filter(|(_, section)| section.kind == elf::SHT_NOTE) {
@@ -257,7 +257,7 @@ impl<'a> CodeObject<'a> {
                 let offset = if self.header.linked { value.wrapping_sub(start) } else { value };
                 Ok(Place::In(Location { section: section as usize, offset }))
             };
-            let place = match entry.st_shndx.get(Le) {
+            let place = match entry.st_shndx.get(Le).0 {
                 elf::SHN_UNDEF => Place::Undefined,
                 elf::SHN_ABS => Place::Absolute,
                 elf::SHN_COMMON => Place::Common,
@@ -267,8 +267,8 @@ impl<'a> CodeObject<'a> {
             };
             let name =
                 names.string(entry.st_name.get(Le)).ok_or_else(|| error("has a name outside the string table"))?;
-            let (kind, binding) = (entry.st_type(), entry.st_bind());
-            Ok(Symbol { name, value, size: entry.st_size.get(Le), kind, binding, other: entry.st_other, place })
+            let (kind, binding) = (entry.st_type().0, entry.st_bind().0);
+            Ok(Symbol { name, value, size: entry.st_size.get(Le), kind, binding, other: entry.st_other.0, place })
         };
         let entries = data.table::<Sym64<Le>>("the symbol table")?;
         let mut symbols = Vec::with_capacity(entries.len());
@@ -342,11 +342,11 @@ fn sections<'a>(table: &SectionTable<'a>) -> Result<Vec<Section<'a>>, Error> {
         if !alignment.is_power_of_two() {
             return Err(table.error(index, format!("the alignment of section {index} is not a power of two")));
         }
-        let kind = entry.sh_type.get(Le);
+        let kind = entry.sh_type.get(Le).0;
         sections.push(Section {
             name: table.name(index)?,
             kind,
-            flags: entry.sh_flags.get(Le),
+            flags: entry.sh_flags.get(Le).0,
             address: entry.sh_addr.get(Le),
             size: if kind == elf::SHT_NULL { 0 } else { entry.sh_size.get(Le) },
             data,

@@ -29,7 +29,7 @@ fn elf_regions(file: Window<'_>) -> Result<Vec<Region<'_>>, Error> {
     let mut regions = Vec::new();
     for (index, entry) in table.entries.iter().enumerate() {
         let name = table.name(index)?;
-        if entry.sh_flags.get(Le) & u64::from(elf::SHF_EXECINSTR) == 0 && !name.starts_with(b".debug_") {
+        if !entry.sh_flags.get(Le).contains(elf::SHF_EXECINSTR) && !name.starts_with(b".debug_") {
             regions.push(Region { data: table.contents(index)?, for_bundles: name == b".hip_fatbin" });
         }
     }
@@ -57,7 +57,7 @@ fn coff_regions(file: Window<'_>, at: u64) -> Result<Vec<Region<'_>>, Error> {
     let mut regions = Vec::new();
     for (index, section) in sections.iter().enumerate() {
         let (offset, size) = (section.pointer_to_raw_data.get(Le), section.size_of_raw_data.get(Le));
-        if offset != 0 && section.characteristics.get(Le) & pe::IMAGE_SCN_CNT_CODE == 0 {
+        if offset != 0 && !section.characteristics.get(Le).contains(pe::IMAGE_SCN_CNT_CODE) {
             let data = file.part(offset.into(), size.into(), format_args!("section {index}"))?;
             regions.push(Region { data, for_bundles: &section.name == b".hip_fat" });
         }

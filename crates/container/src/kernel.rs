@@ -1,8 +1,8 @@
 //! The kernels and functions of a code object.
 
+use crate::elf;
 use crate::{CodeObject, Location, Symbol};
 use gfxasm_isa::{Feature, Target};
-use object::elf;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 

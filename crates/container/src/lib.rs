@@ -26,8 +26,8 @@ pub use bundle::MAX_BUNDLE_SIZE;
 pub use code_object::{CodeObject, Location, Place, Relocation, Section, Symbol};
 pub use error::Error;
 pub use find::{CodeObjects, Found, Origin, code_objects, is_binary};
+/// The constants of the ELF format.
+pub use gfxasm_object::constants as elf;
 pub use header::Header;
 pub use kernel::{Function, Kernel, LEGACY_KERNEL};
 pub use note::Note;
-/// The constants of the ELF format.
-pub use object::elf;

@@ -7,7 +7,7 @@ use object::elf::{self, FileHeader64, SectionHeader64};
 pub(crate) const MAGIC: &[u8] = b"\x7fELF\x02\x01";
 
 pub(crate) fn is_code_object(bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC) && bytes.get(18..20) == Some(&elf::EM_AMDGPU.to_le_bytes())
+    bytes.starts_with(MAGIC) && bytes.get(18..20) == Some(&elf::EM_AMDGPU.0.to_le_bytes())
 }
 
 pub(crate) struct SectionTable<'a> {
@@ -37,7 +37,7 @@ impl<'a> SectionTable<'a> {
         table.entries = file.records(start, count, "the section table")?;
         let names = match header.e_shstrndx.get(Le) {
             elf::SHN_XINDEX => first.sh_link.get(Le) as usize,
-            index => index.into(),
+            index => index.0.into(),
         };
         if names >= table.entries.len() {
             return Err(file.error(62, format!("the section names are in section {names}, of only {count}")));

@@ -4,16 +4,16 @@ pub(crate) use gfxasm_syntax::hex_digits;
 
 use bytemuck::cast;
 use gfxasm_syntax::append_first;
-use wide::{CmpGt, i8x16, u8x16, u16x8};
+use wide::{i8x16, u8x16, u16x8};
 
 /// The upper-case hex digits of four words.
 #[inline(always)]
 pub(crate) fn upper_hex_words(words: [u32; 4]) -> [[u8; 8]; 4] {
     let bytes: u16x8 = cast(words.map(u32::to_be_bytes));
     let [high, low] = [bytes >> 4, bytes].map(|bytes: u16x8| cast::<_, u8x16>(bytes) & u8x16::splat(15));
-    cast([u8x16::unpack_low(high, low), u8x16::unpack_high(high, low)].map(|nibbles| {
+    cast([u8x16::interleave_low(high, low), u8x16::interleave_high(high, low)].map(|nibbles| {
         let nibbles: i8x16 = cast(nibbles);
-        nibbles + i8x16::splat(b'0' as i8) + (nibbles.cmp_gt(i8x16::splat(9)) & i8x16::splat((b'A' - b'9' - 1) as i8))
+        nibbles + i8x16::splat(b'0' as i8) + (nibbles.simd_gt(i8x16::splat(9)) & i8x16::splat((b'A' - b'9' - 1) as i8))
     }))
 }
 

@@ -1,5 +1,6 @@
 //! AMD GPU code objects: ELF, kernel descriptors, metadata and linking.
 
+pub mod constants;
 pub mod descriptor;
 mod elf;
 mod header;
@@ -16,7 +17,6 @@ pub use elf::{ReadError, write_note};
 pub use header::{Header, Os};
 pub use model::{Group, Home, Object, Pin, Section, Symbol};
 /// The numbers of the ELF format, such as `SHF_ALLOC`.
-pub use object::elf as constants;
 #[doc(hidden)]
 pub use prefetch::{prefetch, read_ahead};
 pub use word::is_word;

@@ -1,8 +1,8 @@
 //! A relocatable object in memory.
 
+use crate::constants as elf;
 use crate::{Header, relocation::Relocation};
 use bytes::Bytes;
-use object::elf;
 
 /// Sections and symbols, as the assembler makes them and the linker takes them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

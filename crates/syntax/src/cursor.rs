@@ -70,13 +70,13 @@ pub const fn is_blank(byte: u8) -> bool {
 /// A bit for each of these bytes that passes [`is_name_part`].
 #[inline(always)]
 fn name_parts(block: [u8; 16]) -> u32 {
-    let (bytes, splat) = (u8x16::new(block), u8x16::splat);
+    let (bytes, splat) = (u8x16::from_array(block), u8x16::splat);
     let within = |bytes: u8x16, least: u8, most: u8| {
         let distance = bytes - splat(least);
-        distance.min(splat(most - least)).cmp_eq(distance)
+        distance.min(splat(most - least)).simd_eq(distance)
     };
-    let marks = [b'_', b'.', b'$', b'?'].into_iter().fold(u8x16::ZERO, |marks, mark| marks | bytes.cmp_eq(splat(mark)));
-    (within(bytes | splat(0x20), b'a', b'z') | within(bytes, b'0', b'9') | marks).move_mask() as u32
+    let marks = (*b"_.$?").into_iter().fold(u8x16::ZERO, |marks, mark| marks | bytes.simd_eq(splat(mark)));
+    (within(bytes | splat(0x20), b'a', b'z') | within(bytes, b'0', b'9') | marks).to_bitmask()
 }
 
 /// A position in one statement, which has no comments and no line end. Spans count from the start of `text`.

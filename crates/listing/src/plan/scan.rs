@@ -72,7 +72,7 @@ impl Known {
         // As bytes the tests become vector instructions, and leave few words to look up.
         let mut tests = [0_u8; 64];
         tests.iter_mut().zip(words).for_each(|(test, word)| *test = if may_use_pc(word) { u8::MAX } else { 0 });
-        let bits = |&tests: &[u8; 16]| u64::from(u8x16::new(tests).move_mask() as u16);
+        let bits = |&tests: &[u8; 16]| u64::from(u8x16::from_array(tests).to_bitmask() as u16);
         let mut candidates = tests.as_chunks().0.iter().rev().fold(0, |all, tests| all << 16 | bits(tests));
         for index in set_bits(candidates) {
             let word = u32::from_le_bytes(words[index]);

@@ -1,7 +1,7 @@
 //! The parts of an ELF file that relocatable and linked objects share.
 
+use crate::constants as elf;
 use crate::{Header, Home, Symbol};
-use object::elf;
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
 

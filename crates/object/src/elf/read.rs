@@ -44,7 +44,7 @@ impl Object {
             return Err(ReadError("this code object is already linked; only relocatable ones can be linked".into()));
         }
         let header =
-            Header { os_abi: file.e_ident.os_abi, abi_version: file.e_ident.abi_version, flags: file.e_flags(LE) };
+            Header { os_abi: file.e_ident.os_abi.0, abi_version: file.e_ident.abi_version, flags: file.e_flags(LE).0 };
         let mut object = Self { header, ..Self::default() };
         let table = file.sections(LE, bytes)?;
 
@@ -73,8 +73,8 @@ impl Object {
             }
             object.sections.push(Section {
                 name: own(table.section_name(LE, section)?)?,
-                kind,
-                flags: section.sh_flags(LE),
+                kind: kind.0,
+                flags: section.sh_flags(LE).0,
                 alignment,
                 entry_size: section.sh_entsize(LE),
                 data: section.data(LE, bytes)?.to_vec(),
@@ -90,7 +90,7 @@ impl Object {
                 (Some(SectionIndex(section)), _) => index_of(section).map_or(Home::Undefined, Home::Section),
                 (None, elf::SHN_ABS) => Home::Absolute,
                 (None, elf::SHN_COMMON) => Home::Common,
-                (None, super::SHN_AMDGPU_LDS) => Home::Lds,
+                (None, elf::SymbolSection(super::SHN_AMDGPU_LDS)) => Home::Lds,
                 (None, _) => Home::Undefined,
             };
             object.symbols.push(Symbol {
@@ -98,9 +98,9 @@ impl Object {
                 home,
                 value: symbol.st_value(LE),
                 size: symbol.st_size(LE),
-                kind: symbol.st_type(),
-                binding: symbol.st_bind(),
-                other: symbol.st_other(),
+                kind: symbol.st_type().0,
+                binding: symbol.st_bind().0,
+                other: symbol.st_other().0,
                 undeclared: false,
             });
         }
@@ -109,15 +109,16 @@ impl Object {
             _ if number as usize >= symbols.len() => Err(damaged(format_args!("there is no symbol {number}"))),
             _ => Ok(Some(number - 1)),
         };
-        let kind_of =
-            |number| Kind::from_number(number).ok_or_else(|| damaged(format_args!("relocation type {number}")));
+        let kind_of = |elf::RelocationType(number)| {
+            Kind::from_number(number).ok_or_else(|| damaged(format_args!("relocation type {number}")))
+        };
 
         for section in table.iter() {
             let info = section.sh_info(LE);
             if let Some((flags, members)) = section.group(LE, bytes)? {
                 let signature = symbol_index(info)?.ok_or_else(|| damaged("a group has no name"))?;
                 let sections = members.iter().filter_map(|member| index_of(member.get(LE) as usize)).collect();
-                object.groups.push(Group { signature, comdat: flags & elf::GRP_COMDAT != 0, sections });
+                object.groups.push(Group { signature, comdat: flags.contains(elf::GRP_COMDAT), sections });
             }
             let Some(target) = index_of(info as usize).map(|index| &mut object.sections[index as usize]) else {
                 continue;

@@ -1,8 +1,8 @@
 //! Writing a relocatable object.
 
 use super::image::{Image, RELOCATION_SIZE, RawSection, SYMBOL_SIZE, SymbolTable, put};
+use crate::constants as elf;
 use crate::{Bytes, Object, Section};
-use object::elf;
 use std::io::{self, Write};
 
 impl Object {

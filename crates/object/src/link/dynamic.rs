@@ -3,10 +3,10 @@
 use super::relocate::Referent;
 use super::symbols::Location;
 use super::{BuildId, Linker};
+use crate::constants as elf;
 use crate::elf::image::{RELOCATION_SIZE, RawSection, SYMBOL_SIZE, SymbolTable, put};
 use crate::relocation::Kind;
 use crate::write_note;
-use object::elf;
 use std::collections::BTreeMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
@@ -88,7 +88,9 @@ impl Linker<'_> {
         let (globals, mut names) = (&mut self.symbols.globals, SymbolTable::new());
         let exported = globals.iter().enumerate().filter(|(_, global)| global.is_exported());
         let mut exported: Vec<_> = exported
-            .map(|(index, global)| (index, names.add_name(&global.symbol.name), elf::gnu_hash(&global.symbol.name)))
+            .map(|(index, global)| {
+                (index, names.add_name(&global.symbol.name), object::elf::gnu_hash(&global.symbol.name))
+            })
             .collect();
         let hashed = exported.iter().filter(|&&(index, ..)| globals[index].is_defined()).count();
         let buckets = (hashed as u32 / 4).max(1);
@@ -99,7 +101,7 @@ impl Linker<'_> {
         let first_hashed = exported.len() - hashed;
         let hashes: Vec<_> = exported[first_hashed..].iter().map(|&(.., hash)| hash).collect();
         let gnu_hash = gnu_hash_table(&hashes, buckets, first_hashed as u32 + 1);
-        let hash = hash_table(exported.iter().map(|&(index, ..)| elf::hash(&globals[index].symbol.name)));
+        let hash = hash_table(exported.iter().map(|&(index, ..)| object::elf::hash(&globals[index].symbol.name)));
 
         let room = vec![0; (exported.len() + 1) * SYMBOL_SIZE as usize];
         self.dynamic.exported = exported.iter().map(|&(index, name, _)| (index, name)).collect();

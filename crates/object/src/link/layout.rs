@@ -2,8 +2,8 @@
 
 use super::sections::OutputSection;
 use super::{Linker, show};
+use crate::constants as elf;
 use crate::elf::image::{FILE_HEADER_SIZE, RawSection, SEGMENT_HEADER_SIZE, Segment};
-use object::elf;
 
 const PAGE: u64 = 0x1000;
 /// A pinned section further than this from the one before it starts a segment, so that the gap is not in the file.

@@ -7,9 +7,9 @@ mod relocate;
 mod sections;
 mod symbols;
 
+use crate::constants as elf;
 use crate::elf::image::Image;
 use crate::{Header, Object};
-use object::elf;
 use sections::{OutputSection, Placement};
 use std::io::{self, Write};
 

@@ -4,8 +4,8 @@ use super::sections::{Member, Placement};
 use super::symbols::Location;
 use super::{Linker, show};
 use crate::Section;
+use crate::constants as elf;
 use foldhash::HashMap;
-use object::elf;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Each piece is padded to the alignment, so a large one could multiply a section's size.

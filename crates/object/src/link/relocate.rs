@@ -3,10 +3,10 @@
 use super::dynamic::{Dynamic, Slot};
 use super::symbols::Location;
 use super::{Error, Linker, show};
+use crate::constants as elf;
 use crate::relocation::{Base, Kind, Relocation};
 use crate::{Section, Symbol};
 use foldhash::HashSet;
-use object::elf;
 
 /// Each search for a similar name reads every name, so only the first errors get one.
 const SEARCHES: usize = 25;

@@ -1,10 +1,10 @@
 //! Gathering input sections into output sections.
 
 use super::{Linker, pieces, show};
+use crate::constants as elf;
 use crate::elf::{SHT_LLVM_ADDRSIG, image::RawSection};
 use crate::{Home, Pin, Section};
 use foldhash::{HashMap, HashSet};
-use object::elf;
 
 /// The most that a linked file may hold, and the most memory that it may ask for.
 const MAX_FILE_BYTES: u64 = 4 << 30;

@@ -2,11 +2,11 @@
 
 use super::sections::Placement;
 use super::{Linker, show};
+use crate::constants as elf;
 use crate::descriptor::{self, Descriptor};
 use crate::elf::image::SymbolTable;
 use crate::{Bytes, Home, Symbol};
 use foldhash::HashMap;
-use object::elf;
 
 /// A name that all inputs share.
 pub struct Global<'a> {

@@ -51,11 +51,11 @@ fn error_at(offset: usize, message: impl Into<String>) -> Box<Error> {
 #[inline(always)]
 fn distance_to_mark(text: &[u8]) -> usize {
     let Some(&block) = text.first_chunk() else { return 0 };
-    let (bytes, braces) = (u8x16::new(block), u8x16::new(block) | u8x16::splat(b'{' - b'['));
+    let (bytes, braces) = (u8x16::from_array(block), u8x16::from_array(block) | u8x16::splat(b'{' - b'['));
     let equal = |bytes: u8x16, marks: &[u8]| {
-        marks.iter().fold(u8x16::ZERO, |all, &mark| all | bytes.cmp_eq(u8x16::splat(mark)))
+        marks.iter().fold(u8x16::ZERO, |all, &mark| all | bytes.simd_eq(u8x16::splat(mark)))
     };
-    ((equal(bytes, b"\n:#,") | equal(braces, b"{}")).move_mask() | 1 << 16).trailing_zeros() as usize
+    ((equal(bytes, b"\n:#,") | equal(braces, b"{}")).to_bitmask() | 1 << 16).trailing_zeros() as usize
 }
 
 fn is_space(byte: u8) -> bool {

@@ -61,9 +61,9 @@ impl<'a> Window<'a> {
         let bytes: &[u8; PADDING] = text.first_chunk()?;
         let (mut blanks, mut commas) = (0u64, 0u64);
         for (part, &bytes) in bytes[..WINDOW].as_chunks().0.iter().enumerate() {
-            let equal = |byte| u8x16::new(bytes).cmp_eq(u8x16::splat(byte));
-            blanks |= u64::from((equal(b' ') | equal(b'\t')).move_mask() as u32) << (16 * part);
-            commas |= u64::from(equal(b',').move_mask() as u32) << (16 * part);
+            let equal = |byte| u8x16::from_array(bytes).simd_eq(u8x16::splat(byte));
+            blanks |= u64::from((equal(b' ') | equal(b'\t')).to_bitmask()) << (16 * part);
+            commas |= u64::from(equal(b',').to_bitmask()) << (16 * part);
         }
         // A token that touches the window's end may go on.
         let (inside, may_end) = if length < WINDOW { ((1 << length) - 1, u64::MAX) } else { (u64::MAX, u64::MAX >> 1) };
