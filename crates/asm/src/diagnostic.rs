@@ -45,7 +45,7 @@ impl Place {
     pub fn new(file: Arc<str>, line: u32, text: &[u8], span: Range<usize>) -> Self {
         let skipped = if span.start > QUOTED_BYTES { (span.start - QUOTED_BYTES / 2).min(text.len()) } else { 0 };
         let text = &text[skipped..text.len().min(skipped + QUOTED_BYTES + 80)];
-        let text = text.strip_suffix(b"\r").unwrap_or(text);
+        let text = text.trim_suffix(b"\r");
         let decoded = String::from_utf8_lossy(text).into_owned();
         let position = |at: usize| {
             let mut at = String::from_utf8_lossy(&text[..at.saturating_sub(skipped).min(text.len())]).len();

@@ -119,7 +119,7 @@ impl SourceFile {
     pub fn line(&self, line: u32) -> &[u8] {
         let rest = &self.text[self.line_start(line)..];
         let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
-        line.strip_suffix(b"\r").unwrap_or(line)
+        line.trim_suffix(b"\r")
     }
 }
 

@@ -86,7 +86,7 @@ pub struct Scanner<'a> {
 }
 
 pub fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
+    text.trim_prefix(b"\xef\xbb\xbf")
 }
 
 /// The place of the first of some bytes, or else the length. Lines are so short that a call to `memchr` would cost

@@ -33,7 +33,7 @@ pub(crate) fn read<'a>(data: Window<'a>, section: usize, notes: &mut Vec<Note<'a
         let start = (at + 12 + owner.size().next_multiple_of(4)).min(data.size());
         let contents = data.part(start, field(1)?, "the note")?;
         let end = (start + contents.size().next_multiple_of(4)).min(data.size());
-        let (owner, kind) = (owner.bytes.strip_suffix(&[0]).unwrap_or(owner.bytes), field(2)? as u32);
+        let (owner, kind) = (owner.bytes.trim_suffix(&[0]), field(2)? as u32);
         notes.push(Note { owner, kind, contents: contents.bytes, section, range: at as usize..end as usize });
         at = end;
     }

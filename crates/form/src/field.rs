@@ -127,7 +127,7 @@ impl Field {
     /// The width of its value.
     #[inline]
     pub fn width(&self) -> u32 {
-        32 - self.covered.leading_zeros()
+        self.covered.bit_width()
     }
 }
 

@@ -46,7 +46,7 @@ pub fn parse(target: &Target, text: &str) -> Result<Instruction, ParseError> {
 pub fn text(instruction: &Instruction) -> String {
     let mut text = Vec::new();
     print(instruction, &mut text);
-    String::from_utf8_lossy(&text).into_owned()
+    String::from_utf8_lossy_owned(text)
 }
 
 /// Appends [`text`] to a buffer.
@@ -72,7 +72,7 @@ fn print_data(bytes: &[u8], out: &mut Vec<u8>) {
 pub fn register_name(target: &Target, register: Register) -> String {
     let mut text = Vec::new();
     syntax::print_register(target, register, &mut text);
-    String::from_utf8_lossy(&text).into_owned()
+    String::from_utf8_lossy_owned(text)
 }
 
 /// One step through machine code.

@@ -25,7 +25,7 @@ pub fn snake_case(value: impl std::fmt::Debug) -> String {
 fn text(write: impl FnOnce(&mut Vec<u8>)) -> String {
     let mut out = Vec::new();
     write(&mut out);
-    String::from_utf8_lossy(&out).into_owned()
+    String::from_utf8_lossy_owned(out)
 }
 
 fn text_of(instruction: &Instruction) -> String {

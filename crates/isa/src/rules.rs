@@ -58,7 +58,7 @@ impl Bus {
 type Verdict = Result<(), &'static str>;
 
 fn demand(holds: bool, otherwise: &'static str) -> Verdict {
-    if holds { Ok(()) } else { Err(otherwise) }
+    holds.ok_or(otherwise)
 }
 
 #[inline(always)]

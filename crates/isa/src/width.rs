@@ -59,7 +59,7 @@ impl Instruction {
                 return Ok(());
             }
         }
-        if given == needed { Ok(()) } else { Err(needed) }
+        (given == needed).ok_or(needed)
     }
 
     fn has_scalar_base(&self) -> bool {

@@ -4,6 +4,7 @@ pub(crate) use gfxasm_syntax::hex_digits;
 
 use bytemuck::cast;
 use gfxasm_syntax::append_first;
+use std::fmt::NumBuffer;
 use wide::{i8x16, u8x16, u16x8};
 
 /// The upper-case hex digits of four words.
@@ -56,7 +57,7 @@ macro_rules! in_decimal {
     ($($number:ty),+) => {$(
         impl Put for $number {
             fn put(&self, out: &mut Vec<u8>) {
-                itoa::Buffer::new().format(*self).put(out);
+                self.format_into(&mut NumBuffer::new()).put(out);
             }
         }
     )+};
@@ -69,7 +70,7 @@ pub(crate) struct Digits<const UPPER: bool>(pub u64, pub usize);
 impl<const UPPER: bool> Put for Digits<UPPER> {
     #[inline]
     fn put(&self, out: &mut Vec<u8>) {
-        let count = (16 - self.0.leading_zeros() as usize / 4).max(self.1);
+        let count = (self.0.bit_width().div_ceil(4) as usize).max(self.1);
         let aligned = self.0 << (64 - 4 * count);
         append_first(out, &hex_digits((aligned >> 32) as u32, UPPER), count.min(8));
         if count > 8 {

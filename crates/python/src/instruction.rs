@@ -101,7 +101,7 @@ impl Instruction {
     fn __str__(&self) -> String {
         let mut text = Vec::new();
         Step { offset: 0, bytes: self.code(), instruction: self.decoded }.print(&mut text);
-        String::from_utf8_lossy(&text).into_owned()
+        String::from_utf8_lossy_owned(text)
     }
 
     fn __repr__(&self) -> String {

@@ -1,6 +1,7 @@
 //! Appends text and numbers to a buffer, without `core::fmt`.
 
 use gfxasm_isa::{Name, Word};
+use std::fmt::NumBuffer;
 
 pub(crate) trait Text {
     fn text(&mut self, text: &str);
@@ -78,7 +79,7 @@ impl Text for Vec<u8> {
     fn decimal(&mut self, value: i64) {
         match SMALL_NUMBERS.get(value as usize) {
             Some(digits) => append_first(self, digits, digits[3].into()),
-            None => self.text(itoa::Buffer::new().format(value)),
+            None => self.text(value.format_into(&mut NumBuffer::new())),
         }
     }
 

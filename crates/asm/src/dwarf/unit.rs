@@ -71,7 +71,7 @@ impl Assembler<'_> {
             chunk.text(PRODUCER.as_bytes()).put(&LANGUAGE_ASSEMBLY.to_le_bytes());
             for label in &self.debug.labels {
                 let name = self.symbols.name(label.symbol);
-                chunk.put(&[2]).text(name.strip_prefix(b"_").unwrap_or(name));
+                chunk.put(&[2]).text(name.trim_prefix(b"_"));
                 chunk.put(&label.file.to_le_bytes()).put(&label.line.to_le_bytes()).address(ADDRESS_SIZE, label.place);
             }
             chunk.put(&[0]);

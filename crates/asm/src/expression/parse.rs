@@ -7,6 +7,7 @@ use crate::symbols::{State, SymbolId};
 use crate::{limits, strings};
 use gfxasm_object::relocation::Kind;
 use gfxasm_syntax::{Cursor, Error, Extent, Number, Scope, Value, is_name_part, is_name_start};
+use std::fmt::NumBuffer;
 use std::ops::Range;
 
 const SPECIFIERS: &[(&str, Kind)] = &[
@@ -300,7 +301,7 @@ impl Assembler<'_> {
 
     /// No source can spell its name.
     fn numeric_symbol(&mut self, digits: &[u8], instance: u32) -> SymbolId {
-        self.symbols.intern(&[b".L", digits, b"\0", itoa::Buffer::new().format(instance).as_bytes()].concat())
+        self.symbols.intern(&[b".L", digits, b"\0", instance.format_into(&mut NumBuffer::new()).as_bytes()].concat())
     }
 }
 

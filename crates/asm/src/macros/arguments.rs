@@ -4,6 +4,7 @@ use super::Macro;
 use crate::assembler::{Assembler, Outcome};
 use crate::strings::{self, show};
 use gfxasm_syntax::{Cursor, Error, is_blank, is_name_part};
+use std::fmt::NumBuffer;
 use std::ops::Range;
 
 /// The slots of `\()`, `\@` and `\+`, which come before those of the parameters.
@@ -41,8 +42,8 @@ impl Arguments {
     }
 
     pub fn set_counters(&mut self, calls: u64, own: u64) {
-        self.set(CALL_COUNT, itoa::Buffer::new().format(calls).as_bytes());
-        self.set(OWN_COUNT, itoa::Buffer::new().format(own).as_bytes());
+        self.set(CALL_COUNT, calls.format_into(&mut NumBuffer::new()).as_bytes());
+        self.set(OWN_COUNT, own.format_into(&mut NumBuffer::new()).as_bytes());
     }
 }
 
@@ -108,7 +109,7 @@ impl Assembler<'_> {
         match cursor.peek() {
             b'%' if self.macros.alternate => {
                 cursor.at += 1;
-                out.extend_from_slice(itoa::Buffer::new().format(self.number(cursor)?).as_bytes());
+                out.extend_from_slice(self.number(cursor)?.format_into(&mut NumBuffer::new()).as_bytes());
                 Ok(false)
             }
             b'<' if self.macros.alternate && read_bracketed(cursor, out) => Ok(true),

@@ -15,7 +15,7 @@ pub(super) fn insert(text: &[u8], additions: &BTreeMap<Gap, Vec<String>>) -> (Ve
     out.extend(&text[..text.len() - body.len()]);
     let mut line_end: &[u8] = b"\n";
     for (whole, number) in body.split_inclusive(|&byte| byte == b'\n').zip(1..) {
-        let line = whole.strip_suffix(b"\n").map_or(whole, |line| line.strip_suffix(b"\r").unwrap_or(line));
+        let line = whole.strip_suffix(b"\n").map_or(whole, |line| line.trim_suffix(b"\r"));
         if line.len() < whole.len() {
             line_end = &whole[line.len()..];
         }

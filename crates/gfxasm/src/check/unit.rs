@@ -75,7 +75,7 @@ impl<'a> Unit<'a> {
             gfxasm_syntax::Names { branch, ..Default::default() },
             &mut text,
         );
-        String::from_utf8_lossy(&text).into_owned()
+        String::from_utf8_lossy_owned(text)
     }
 }
 

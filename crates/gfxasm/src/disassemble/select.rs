@@ -174,7 +174,7 @@ impl Selection {
 
 fn named<'a>(object: &CodeObject<'a>, wanted: &str) -> Vec<Kernel<'a>> {
     let mut kernels = object.kernels();
-    let symbols = [wanted, wanted.strip_suffix(".kd").unwrap_or(wanted)].map(str::as_bytes);
+    let symbols = [wanted, wanted.trim_suffix(".kd")].map(str::as_bytes);
     if let Some(index) = kernels.iter().position(|kernel| symbols.contains(&kernel.name)) {
         return vec![kernels.swap_remove(index)];
     }

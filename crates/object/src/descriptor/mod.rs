@@ -9,6 +9,7 @@ pub use fields::{FIELDS, Field, SGPRS, VGPRS, WAVE32};
 use fields::*;
 use gfxasm_isa::Feature::{ArchitectedFlatScratch, Gfx8, Gfx10, Gfx90a, Gfx125};
 use gfxasm_isa::{Feature, Setting, Target, set_bits};
+use std::fmt::NumBuffer;
 
 /// The size and the alignment of a descriptor.
 pub const SIZE: usize = 64;
@@ -234,7 +235,7 @@ impl Descriptor {
                 out.extend_from_slice(b"\t.amdhsa_");
                 out.extend_from_slice(field.name.as_bytes());
                 out.push(b' ');
-                itoa::Buffer::new().format(value).bytes().for_each(|digit| out.push(digit));
+                value.format_into(&mut NumBuffer::new()).bytes().for_each(|digit| out.push(digit));
                 out.push(b'\n');
             }
         }

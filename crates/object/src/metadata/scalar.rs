@@ -15,7 +15,7 @@ pub fn infer(text: &[u8]) -> Option<Node<'static>> {
 }
 
 pub fn integer(text: &[u8]) -> Option<Node<'static>> {
-    let magnitude = text.strip_prefix(b"-").unwrap_or(text);
+    let magnitude = text.trim_prefix(b"-");
     let (radix, digits) = match magnitude {
         [b'0', b'x' | b'X', digits @ ..] => (16, digits),
         [b'0', b'b' | b'B', digits @ ..] => (2, digits),

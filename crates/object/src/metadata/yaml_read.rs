@@ -416,7 +416,7 @@ impl<'a> Parser<'a> {
             let end_of_previous = self.at;
             self.at += 1;
             let line = self.rest_of_line();
-            let line = line.strip_suffix(b"\r").unwrap_or(line);
+            let line = line.trim_suffix(b"\r");
             let column = line.len() - line.trim_ascii_start().len();
             if column == line.len() {
                 text.push(b'\n');

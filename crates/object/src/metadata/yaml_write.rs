@@ -3,6 +3,7 @@
 use super::msgpack::{Head, Reader};
 use super::schema::{Shape, Slot};
 use super::{MAX_DEPTH, Node, scalar};
+use std::fmt::NumBuffer;
 use std::{mem::ManuallyDrop, ops::Range};
 
 const STANDARD: &[u8] = b".amdgpu_metadata";
@@ -130,7 +131,7 @@ impl<'a> Writer<'a, '_> {
 fn write_scalar(node: &Node<'_>, out: &mut Vec<u8>) -> Option<()> {
     match node {
         Node::Nil => out.extend_from_slice(b"!nil \"\""),
-        Node::Unsigned(value) => out.extend_from_slice(itoa::Buffer::new().format(*value).as_bytes()),
+        Node::Unsigned(value) => out.extend_from_slice(value.format_into(&mut NumBuffer::new()).as_bytes()),
         Node::Float(value) if value.is_nan() => return None,
         Node::Bool(value) => out.extend_from_slice(if *value { b"true" } else { b"false" }),
         Node::Negative(_) | Node::Float(_) => out.extend(node.describe().bytes()),

@@ -28,7 +28,7 @@ impl Tables {
             (ArrayVec::<_, MOST_TOKENS>::new(), 0u32, 0, true);
         self.line.read(tokens, |token, start| {
             let (text, start) = (token.text(), offset + start);
-            let span = start..start + text.strip_suffix(b",").unwrap_or(text).len();
+            let span = start..start + text.trim_suffix(b",").len();
             let operand = parser.operand_spans.iter().position(|own| parser.spans(own, &span));
             let numbered = match operand {
                 Some(index) => numbered_operand(text, &parser.operands[index], slots.get(index)?, instruction),

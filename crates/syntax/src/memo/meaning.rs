@@ -37,7 +37,7 @@ impl Meaning {
     }
 
     pub fn integer(text: &[u8], class: IntegerClass, number: u32) -> Self {
-        let digits = text.strip_suffix(b",").unwrap_or(text);
+        let digits = text.trim_suffix(b",");
         let is_decimal = digits.iter().all(u8::is_ascii_digit) && (digits[0] != b'0' || digits.len() == 1);
         Self(
             Self::with_number(text, NO_FILE, class as u32, number).0 | u64::from(DECIMAL * u32::from(is_decimal)) << 32,

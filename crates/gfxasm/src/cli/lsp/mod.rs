@@ -132,7 +132,7 @@ impl Server {
     fn result(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
         let Some(request) = ["hover", "definition", "completion", "codeAction", "codeAction/resolve"]
             .into_iter()
-            .find(|&known| known == method.strip_prefix("textDocument/").unwrap_or(method))
+            .find(|&known| known == method.trim_prefix("textDocument/"))
         else {
             return Err((ErrorCode::MethodNotFound, format!("gfxasm does not answer {method}")));
         };

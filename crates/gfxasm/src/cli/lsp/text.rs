@@ -98,7 +98,7 @@ pub fn word_at(line: &str, byte: usize) -> Range<usize> {
 
 pub fn path_of(uri: &str) -> Option<PathBuf> {
     let path = percent_decode_str(uri.strip_prefix("file://")?).decode_utf8().ok()?;
-    Some(match path.strip_prefix("localhost").unwrap_or(&path) {
+    Some(match path.trim_prefix("localhost") {
         local if cfg!(windows) && local.starts_with('/') => local[1..].into(),
         local if local.starts_with('/') => local.into(),
         shared => format!("//{shared}").into(),
