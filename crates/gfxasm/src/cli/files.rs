@@ -61,9 +61,10 @@ pub fn read(path: &Path) -> Outcome<Input> {
                 return Ok(Input::Mapped(map));
             }
         }
-        // A file's own method would ask the system for its length again.
+        // A known length saves asking for it again, and the read that finds the end. Files in /proc claim to have none.
+        let length = if metadata.is_file() && metadata.len() != 0 { metadata.len() } else { u64::MAX };
         bytes.try_reserve_exact(metadata.len() as usize + 1)?;
-        file.take(u64::MAX).read_to_end(&mut bytes)?;
+        file.take(length).read_to_end(&mut bytes)?;
         Ok(Input::Read(bytes))
     };
     open().map_err(|error| Failure::in_file(path, error))
