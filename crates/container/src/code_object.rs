@@ -261,7 +261,7 @@ impl<'a> CodeObject<'a> {
                 elf::SHN_UNDEF => Place::Undefined,
                 elf::SHN_ABS => Place::Absolute,
                 elf::SHN_COMMON => Place::Common,
-                elf::SHN_LOPROC => Place::Lds,
+                elf::SHN_AMDGPU_LDS => Place::Lds,
                 elf::SHN_XINDEX => inside(large_indices.number(4 * number, 4, "").unwrap_or(0))?,
                 section => inside(section.into())?,
             };

@@ -22,4 +22,11 @@ plain! {
     u32: DT_INIT_ARRAY DT_INIT_ARRAYSZ DT_FINI_ARRAY DT_FINI_ARRAYSZ DT_PREINIT_ARRAY DT_PREINIT_ARRAYSZ;
 }
 
-pub use object::elf::{ELFMAG, SHN_LOPROC, SHN_LORESERVE};
+pub use object::elf::SHN_LORESERVE;
+
+/// The section of a symbol in LDS.
+pub const SHN_AMDGPU_LDS: u16 = 0xff00;
+/// A list of the symbols whose address is taken.
+pub const SHT_LLVM_ADDRSIG: u32 = 0x6fff_4c03;
+/// How often each function calls each other.
+pub const SHT_LLVM_CALL_GRAPH_PROFILE: u32 = 0x6fff_4c09;

@@ -16,7 +16,6 @@ pub use bytes::Bytes;
 pub use elf::{ReadError, write_note};
 pub use header::{Header, Os};
 pub use model::{Group, Home, Object, Pin, Section, Symbol};
-/// The numbers of the ELF format, such as `SHF_ALLOC`.
 #[doc(hidden)]
 pub use prefetch::{prefetch, read_ahead};
 pub use word::is_word;

@@ -36,7 +36,7 @@ const TYPES: &[(&str, u32)] = &[
     ("llvm_linker_options", 0x6fff_4c01),
     ("llvm_dependent_libraries", 0x6fff_4c04),
     ("llvm_sympart", 0x6fff_4c05),
-    ("llvm_call_graph_profile", 0x6fff_4c09),
+    ("llvm_call_graph_profile", elf::SHT_LLVM_CALL_GRAPH_PROFILE),
     ("llvm_bb_addr_map", 0x6fff_4c0a),
     ("llvm_offloading", 0x6fff_4c0b),
     ("llvm_lto", 0x6fff_4c0c),

@@ -11,8 +11,6 @@ use gfxasm_object::{constants as elf, relocation::Kind};
 use gfxasm_syntax::{Cursor, Error, is_name_part};
 use std::ops::Range;
 
-const SHT_LLVM_CALL_GRAPH_PROFILE: u32 = 0x6fff_4c09;
-
 impl Assembler<'_> {
     /// Reads a symbol's name.
     pub fn symbol(&mut self, cursor: &mut Cursor<'_>) -> Result<(SymbolId, Range<usize>), Error> {
@@ -241,8 +239,12 @@ impl Assembler<'_> {
             cursor.expect(b',')?;
         }
         let count = self.number(cursor)?;
-        let section =
-            self.sections.named(b".llvm.call-graph-profile", SHT_LLVM_CALL_GRAPH_PROFILE, elf::SHF_EXCLUDE.into(), 8);
+        let section = self.sections.named(
+            b".llvm.call-graph-profile",
+            elf::SHT_LLVM_CALL_GRAPH_PROFILE,
+            elf::SHF_EXCLUDE.into(),
+            8,
+        );
         self.in_section(section, |assembler| {
             for end in ends {
                 let (value, place) = (assembler.reference(end), assembler.node_for_here());

@@ -9,7 +9,6 @@ use std::ops::Range;
 
 const KERNEL_ALIGNMENT: u64 = 256;
 const DESCRIPTOR_SIZE: u64 = 64;
-const SHT_LLVM_ADDRSIG: u32 = 0x6fff_4c03;
 
 /// What becomes of a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,8 +69,8 @@ fn role(section: &Section<'_>, linked: bool, strip_debug: bool) -> Role {
         elf::SHT_RELA | elf::SHT_REL | elf::SHT_RELR | elf::SHT_DYNSYM | elf::SHT_DYNAMIC => Role::Omitted,
         elf::SHT_HASH | elf::SHT_GNU_HASH | elf::SHT_GNU_VERSYM | elf::SHT_GNU_VERDEF => Role::Omitted,
         elf::SHT_GNU_VERNEED => Role::Omitted,
-        SHT_LLVM_ADDRSIG if linked => Role::Omitted,
-        SHT_LLVM_ADDRSIG => Role::AddressTable,
+        elf::SHT_LLVM_ADDRSIG if linked => Role::Omitted,
+        elf::SHT_LLVM_ADDRSIG => Role::AddressTable,
         _ if linked && section.name == b".relro_padding" => Role::Omitted,
         _ if !prefixes.iter().any(|prefix| section.name.starts_with(prefix)) || section.is_code() => Role::Listed,
         // The relocations of a compressed section do not count its bytes.

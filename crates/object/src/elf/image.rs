@@ -95,7 +95,7 @@ impl SymbolTable {
             Home::Undefined | Home::Group(_) => elf::SHN_UNDEF,
             Home::Absolute => elf::SHN_ABS,
             Home::Common => elf::SHN_COMMON,
-            Home::Lds => super::SHN_AMDGPU_LDS,
+            Home::Lds => elf::SHN_AMDGPU_LDS,
             Home::Section(index) if index + 1 < elf::SHN_LORESERVE.into() => index as u16 + 1,
             Home::Section(index) => {
                 self.wide_sections.resize(self.len() as usize, 0);

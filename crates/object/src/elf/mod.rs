@@ -6,10 +6,6 @@ mod write;
 
 pub use read::ReadError;
 
-const SHN_AMDGPU_LDS: u16 = 0xff00;
-pub(crate) const SHT_LLVM_ADDRSIG: u32 = 0x6fff_4c03;
-pub(crate) const SHT_LLVM_CALL_GRAPH_PROFILE: u32 = 0x6fff_4c09;
-
 /// Appends a note record.
 pub fn write_note(owner: &[u8], kind: u32, contents: &[u8], out: &mut Vec<u8>) {
     let start = out.len();

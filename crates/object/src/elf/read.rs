@@ -1,7 +1,7 @@
 //! Reading a relocatable object, for the linker.
 
 use crate::relocation::{Kind, Relocation};
-use crate::{Group, Header, Home, Object, Section, Symbol};
+use crate::{Group, Header, Home, Object, Section, Symbol, constants};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, SectionIndex, SymbolIndex, elf};
 use std::fmt;
@@ -90,7 +90,7 @@ impl Object {
                 (Some(SectionIndex(section)), _) => index_of(section).map_or(Home::Undefined, Home::Section),
                 (None, elf::SHN_ABS) => Home::Absolute,
                 (None, elf::SHN_COMMON) => Home::Common,
-                (None, elf::SymbolSection(super::SHN_AMDGPU_LDS)) => Home::Lds,
+                (None, elf::SymbolSection(constants::SHN_AMDGPU_LDS)) => Home::Lds,
                 (None, _) => Home::Undefined,
             };
             object.symbols.push(Symbol {

@@ -30,7 +30,7 @@ impl Object {
         let (mut contents, mut tables, mut table_numbers) = (Vec::new(), Vec::new(), Vec::new());
         for (section, index) in self.sections.iter().zip(0..) {
             let link = match section.kind {
-                super::SHT_LLVM_CALL_GRAPH_PROFILE => symtab,
+                elf::SHT_LLVM_CALL_GRAPH_PROFILE => symtab,
                 _ => section.link.map_or(0, |index| self.elf_section_number(index)),
             };
             let &Section { kind, flags, zeros, alignment, entry_size, .. } = section;
@@ -72,7 +72,7 @@ impl Object {
                 }
                 data.push(number as u8);
             }
-            let section = RawSection::new(".llvm_addrsig", super::SHT_LLVM_ADDRSIG, 1, 0, data);
+            let section = RawSection::new(".llvm_addrsig", elf::SHT_LLVM_ADDRSIG, 1, 0, data);
             sections.push(RawSection { flags: elf::SHF_EXCLUDE.into(), link: symtab, ..section });
         }
         table.finish(&mut sections);
@@ -101,7 +101,7 @@ impl Object {
 }
 
 fn relocation_table<'a>(section: &Section, addends: bool, symbol_numbers: &[u32]) -> RawSection<'a> {
-    let addends = addends && section.kind != super::SHT_LLVM_CALL_GRAPH_PROFILE;
+    let addends = addends && section.kind != elf::SHT_LLVM_CALL_GRAPH_PROFILE;
     let mut data = Vec::with_capacity(section.relocations.len() * RELOCATION_SIZE as usize);
     for relocation in &section.relocations {
         let symbol = relocation.symbol.map_or(0, |symbol| symbol_numbers[symbol as usize]);

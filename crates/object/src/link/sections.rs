@@ -2,7 +2,7 @@
 
 use super::{Linker, pieces, show};
 use crate::constants as elf;
-use crate::elf::{SHT_LLVM_ADDRSIG, image::RawSection};
+use crate::elf::image::RawSection;
 use crate::{Home, Pin, Section};
 use foldhash::{HashMap, HashSet};
 
@@ -109,7 +109,9 @@ impl<'a> Linker<'a> {
         for input in self.inputs {
             let object = &input.object;
             let is_kept = |section: &Section| {
-                !section.has(elf::SHF_EXCLUDE) && section.kind != SHT_LLVM_ADDRSIG && section.name != b".note.GNU-stack"
+                !section.has(elf::SHF_EXCLUDE)
+                    && section.kind != elf::SHT_LLVM_ADDRSIG
+                    && section.name != b".note.GNU-stack"
             };
             let place = |section| if is_kept(section) { Placement::Whole(0, 0) } else { Placement::Dropped };
             let mut placements: Vec<_> = object.sections.iter().map(place).collect();
