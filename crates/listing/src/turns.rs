@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::{mem, thread};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::{iter, mem, thread};
 
 /// Locks what a panic cannot leave half changed.
 pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -143,13 +143,23 @@ impl Drop for Parts<'_, '_> {
     }
 }
 
-/// Runs `work` with each state, on a thread for each. Where threads cannot start, only the first runs.
-pub(crate) fn on_threads<S: Send>(states: &mut [S], work: impl Fn(&mut S) + Sync) {
-    let Some((first, others)) = states.split_first_mut() else { return };
+/// Runs `work` with each state on a thread of its own, where one can start, and `own` on this thread.
+pub(crate) fn on_threads<S: Send, T>(others: &mut [S], work: impl Fn(&mut S) + Sync, own: impl FnOnce() -> T) -> T {
+    if others.is_empty() {
+        return own();
+    }
     thread::scope(|scope| {
-        others.iter_mut().for_each(|state| drop(thread::Builder::new().spawn_scoped(scope, || work(state))));
-        work(first);
-    });
+        let (work, (starting, started)) = (&work, mpsc::channel::<()>());
+        for (state, starting) in others.iter_mut().zip(iter::repeat(starting)) {
+            drop(thread::Builder::new().spawn_scoped(scope, move || {
+                drop(starting);
+                work(state);
+            }));
+        }
+        // Linux can leave a new thread waiting for its parent's core for a whole tick. One that wakes finds an idle core.
+        let _ = started.recv();
+        own()
+    })
 }
 
 /// Runs `work` with each state, side by side. If it fails, the output ends with what it has written of its latest part,
@@ -163,7 +173,7 @@ pub fn take_turns<S: Send, E: Send + From<io::Error>>(
     let order = Mutex::new(Order { unwanted: usize::MAX, ..Order::default() });
     let shared = Shared { order, changed: Condvar::new(), most_held, sink: Mutex::new(sink) };
     let errors = Mutex::new(Vec::new());
-    on_threads(states, |state| {
+    let take_turns = |state: &mut S| {
         let mut parts = Parts { shared: &shared, latest: 0, is_open: false, text: Vec::new() };
         if let Err(error) = work(state, &mut parts) {
             shared.change(|order| order.unwanted = order.unwanted.min(parts.latest + 1));
@@ -171,7 +181,10 @@ pub fn take_turns<S: Send, E: Send + From<io::Error>>(
         }
         // If this fails, the cause has been noted.
         let _ = parts.end();
-    });
+    };
+    if let Some((first, others)) = states.split_first_mut() {
+        on_threads(others, take_turns, || take_turns(first));
+    }
     let sink_error = lock(&shared.order).sink_error.take().map(E::from);
     let earliest = lock(&errors).drain(..).min_by_key(|(part, _)| *part).map(|(_, error)| error);
     sink_error.or(earliest).map_or(Ok(()), Err)

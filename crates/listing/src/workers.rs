@@ -7,6 +7,7 @@ use std::{num::NonZero, sync::Mutex, thread};
 
 /// About how many bytes of a section make one job. Its text then stays in the processor's cache until it is written.
 pub(crate) const JOB_SIZE: usize = 32 << 10;
+pub(crate) const SYMBOLS_IN_JOB: usize = 4096;
 
 /// What one thread keeps from job to job.
 #[derive(Default)]
@@ -50,7 +51,7 @@ impl Lister {
         render: impl Fn(&mut Worker, &J) + Sync,
         out: &mut (dyn Write + Send),
     ) -> io::Result<()> {
-        take_turns(self.workers_for(jobs), MOST_AHEAD, out, |worker, parts| {
+        take_turns(self.workers_for(jobs.len()), MOST_AHEAD, out, |worker, parts| {
             while let Some(job) = jobs.get(parts.begin()) {
                 worker.out.clear();
                 render(worker, job);
@@ -60,38 +61,45 @@ impl Lister {
         })
     }
 
-    /// The result of each job.
-    pub(crate) fn map<J: Sync, T: Send>(
+    /// The result of each job, and that of `aside`, which one thread works out before it takes any.
+    pub(crate) fn map<J: Send, T: Send, A>(
         &mut self,
-        jobs: &[J],
-        run: impl Fn(&J) -> T + Sync,
-    ) -> impl Iterator<Item = T> {
+        jobs: impl IntoIterator<Item = J>,
+        run: impl Fn(J) -> T + Sync,
+        aside: impl FnOnce() -> A,
+    ) -> (Vec<T>, A) {
+        let jobs = Vec::from_iter(jobs);
         let mut results = Vec::from_iter(jobs.iter().map(|_| None));
-        let left = Mutex::new(jobs.iter().zip(&mut results));
+        let others = &mut self.workers_for(jobs.len())[1..];
+        let left = Mutex::new(jobs.into_iter().zip(&mut results));
         let next = || lock(&left).next();
-        on_threads(self.workers_for(jobs), |_| {
-            std::iter::from_fn(next).for_each(|(job, result)| *result = Some(run(job)))
-        });
-        results.into_iter().flatten()
+        let work = || std::iter::from_fn(next).for_each(|(job, result)| *result = Some(run(job)));
+        let (aside, ()) = on_threads(others, |_| work(), || (aside(), work()));
+        drop(left);
+        (results.into_iter().flatten().collect(), aside)
     }
 
     /// Starting a thread costs about as much as a job.
-    fn workers_for<J>(&mut self, jobs: &[J]) -> &mut [Worker] {
-        let threads = self.workers.len().min(jobs.len() / 5).max(1);
+    fn workers_for(&mut self, jobs: usize) -> &mut [Worker] {
+        let threads = self.workers.len().min(jobs / 5).max(1);
         &mut self.workers[..threads]
     }
 }
 
-/// Groups items into jobs of about [`JOB_SIZE`].
-pub(crate) fn jobs<T>(items: &[T], size: impl Fn(&T) -> usize) -> Vec<&[T]> {
+/// Tells of each item in turn whether it ends a job of about [`JOB_SIZE`].
+pub(crate) fn ends_job<T>(size: impl Fn(&T) -> usize) -> impl FnMut(&T) -> bool {
     let mut total = 0;
-    let fills_job = |item: &T| {
+    move |item| {
         total += size(item).min(JOB_SIZE) + 16;
         let full = total >= JOB_SIZE;
         if full {
             total = 0;
         }
         full
-    };
-    items.split_inclusive(fills_job).collect()
+    }
+}
+
+/// Groups items into jobs.
+pub(crate) fn jobs<T>(items: &[T], size: impl Fn(&T) -> usize) -> Vec<&[T]> {
+    items.split_inclusive(ends_job(size)).collect()
 }

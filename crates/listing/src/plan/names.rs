@@ -2,6 +2,7 @@
 
 use super::Plan;
 use crate::text::{Put, Quoted, put};
+use crate::{Lister, workers::SYMBOLS_IN_JOB};
 use gfxasm_container::{CodeObject, Place, Symbol, elf};
 use gfxasm_object::is_word;
 use gfxasm_syntax::is_name_start;
@@ -86,25 +87,48 @@ fn is_reserved(name: &[u8]) -> bool {
     matches!(name, b"" | b"." | b".text") || starts.iter().any(|start| name.starts_with(start.as_bytes()))
 }
 
+/// A test that every hash passes which occurs twice, and few others. Unlike a set of them all, it stays in the cache.
+fn may_repeat(lists: [&[u64]; 2]) -> impl Fn(u64) -> bool + use<> {
+    let words = ((lists[0].len() + lists[1].len()) / 4).next_power_of_two();
+    let place = move |hash: u64| ((hash >> 6) as usize & (words - 1), 1_u64 << (hash % 64));
+    let mut bits = vec![[0; 2]; words];
+    for (word, bit) in lists.into_iter().flatten().copied().map(place) {
+        let [once, twice] = bits[word];
+        bits[word] = [once | bit, twice | once & bit];
+    }
+    move |hash| bits[place(hash).0][1] & place(hash).1 != 0
+}
+
 impl<'a> Plan<'a> {
-    pub(super) fn name_symbols(&mut self) {
-        let object = self.object;
+    /// Also gives the result of `aside`, which runs meanwhile.
+    pub(super) fn name_symbols<A>(&self, lister: &mut Lister, aside: impl FnOnce() -> A) -> (Vec<Naming>, A) {
+        let (object, count) = (self.object, self.object.symbols.len());
         // Names are compared by their hashes, since renaming one for no reason does no harm.
         let hash = |name: &[u8]| FxBuildHasher.hash_one(name);
-        let names = Self::symbols_in_order(object, 0..object.symbols.len()).map(|(_, symbol)| symbol.name);
-        let hashes = Vec::from_iter(names.map(|name| (!is_reserved(name)).then(|| (hash(name), needs_quotes(name)))));
-        let mut taken = FxHashSet::with_capacity_and_hasher(hashes.len(), FxBuildHasher);
-        taken.extend(object.sections.iter().map(|section| hash(section.name)));
-        self.namings = vec![Naming::Omitted; hashes.len()];
-        // Global symbols come last in a table, and have the first claim to a name.
-        for (index, symbol) in object.symbols.iter().enumerate().skip(1).rev() {
-            if self.is_wanted(symbol) {
-                self.namings[index] = match hashes[index].filter(|&(hash, _)| taken.insert(hash)) {
-                    Some((_, needs_quotes)) => Naming::Own { needs_quotes },
-                    None => Naming::Renamed,
+        let (mut namings, mut hashes) = (vec![Naming::Omitted; count], vec![0; count]);
+        let name_alone = |(job, (namings, hashes)): (usize, (&mut [Naming], &mut [u64]))| {
+            let first = job * SYMBOLS_IN_JOB;
+            for (index, Symbol { name, .. }) in Self::symbols_in_order(object, first..first + namings.len()) {
+                hashes[index - first] = hash(name);
+                namings[index - first] = match name {
+                    _ if !self.is_wanted(index) => Naming::Omitted,
+                    name if is_reserved(name) => Naming::Renamed,
+                    name => Naming::Own { needs_quotes: needs_quotes(name) },
                 };
             }
+        };
+        let jobs = namings.chunks_mut(SYMBOLS_IN_JOB).zip(hashes.chunks_mut(SYMBOLS_IN_JOB)).enumerate();
+        let (_, aside) = lister.map(jobs, name_alone, aside);
+
+        let sections = Vec::from_iter(object.sections.iter().map(|section| hash(section.name)));
+        let (may_repeat, mut taken) = (may_repeat([&hashes, &sections]), FxHashSet::from_iter(sections));
+        // Global symbols come last in a table, and have the first claim to a name.
+        for (naming, &hash) in namings.iter_mut().zip(&hashes).rev() {
+            if may_repeat(hash) && naming.is_own() && !taken.insert(hash) {
+                *naming = Naming::Renamed;
+            }
         }
+        (namings, aside)
     }
 
     /// The symbols with their indices. Names lie in any order in their table, so each is fetched ahead.
@@ -126,9 +150,11 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn is_wanted(&self, symbol: &Symbol<'_>) -> bool {
+    /// Whether a listing of the whole object names a symbol.
+    pub(super) fn is_wanted(&self, index: usize) -> bool {
+        let symbol = &self.object.symbols[index];
         match symbol.place {
-            _ if matches!(symbol.kind, elf::STT_SECTION | elf::STT_FILE) => false,
+            _ if index == 0 || matches!(symbol.kind, elf::STT_SECTION | elf::STT_FILE) => false,
             Place::In(at) => self.is_listed(at.section),
             _ => true,
         }

@@ -1,22 +1,32 @@
 //! A quick pass over the code for the instructions that depend on where they are.
 
 use super::address::{self, Calculation};
+use super::referrer::Referrer;
 use super::starts::first_start;
-use super::{Content, Plan, Span};
+use super::{Content, FixedDistance, Plan, Span};
 use crate::Lister;
-use crate::workers::{JOB_SIZE, jobs};
+use crate::workers::{JOB_SIZE, ends_job};
 use gfxasm_container::Location;
 use gfxasm_isa::{Target, decode, encoded_length, set_bits};
 use wide::u8x16;
 
 #[derive(Default)]
 pub(super) struct Findings {
+    /// Instructions that use their own address in a way that is not understood.
+    pub unresolved: Vec<Location>,
+    /// Those that are understood, but reach nothing that the listing can name.
+    pub unnamed: Vec<Location>,
+    pub fixed_distances: Vec<FixedDistance>,
+    /// Starts of instructions, about a job apart.
+    pub boundaries: Vec<Location>,
+}
+
+/// The instructions of one span that reach somewhere.
+#[derive(Default)]
+pub(super) struct Reaches {
     /// Each branch, and the offset that it goes to.
     pub branches: Vec<(Location, i64)>,
     pub calculations: Vec<Calculation>,
-    pub unresolved: Vec<Location>,
-    /// Starts of instructions, about a job apart.
-    pub boundaries: Vec<Location>,
 }
 
 /// Whether an instruction is SOPK, SOP1, SOPC or SOPP, as everything that uses the program counter is.
@@ -34,29 +44,34 @@ struct Known {
 }
 
 impl Plan<'_> {
-    pub(super) fn scan(&self, lister: &mut Lister) -> Findings {
-        let scan_job = |spans: &&[Span]| {
-            let mut findings = Findings::default();
-            let mut known = Known { dull: [0; _], jumps: [0; _] };
-            for span in *spans {
-                if let Content::Code(target) = &span.content {
-                    let (section, code) =
-                        (span.section, &self.object.sections[span.section].data[..span.range.end as usize]);
-                    Scan { target, section, code, known: &mut known, calculated: None, findings: &mut findings }
-                        .run(span.range.start as usize);
-                }
-            }
-            findings
-        };
+    /// Gives each span its references.
+    pub(super) fn scan(&mut self, lister: &mut Lister) -> Findings {
+        let mut spans = std::mem::take(&mut self.spans);
         let size = |span: &Span| if matches!(span.content, Content::Code(_)) { span.size() as usize / 4 } else { 0 };
         let mut all = Findings::default();
-        for findings in lister.map(&jobs(&self.spans, size), scan_job) {
-            all.branches.extend(findings.branches);
-            all.calculations.extend(findings.calculations);
+        for findings in lister.map(spans.split_inclusive_mut(ends_job(size)), |job| self.scan_job(job), || ()).0 {
             all.unresolved.extend(findings.unresolved);
+            all.unnamed.extend(findings.unnamed);
+            all.fixed_distances.extend(findings.fixed_distances);
             all.boundaries.extend(findings.boundaries);
         }
+        self.spans = spans;
         all
+    }
+
+    fn scan_job(&self, spans: &mut [Span]) -> Findings {
+        let (mut findings, reaches, mut referrer) = (Findings::default(), &mut Reaches::default(), Referrer::new(self));
+        let known = &mut Known { dull: [0; _], jumps: [0; _] };
+        for span in spans {
+            if let Content::Code(target) = &span.content {
+                let (section, findings) = (span.section, &mut findings);
+                let code = &self.object.sections[section].data[..span.range.end as usize];
+                Scan { target, section, code, known, calculated: None, findings, reaches }
+                    .run(span.range.start as usize);
+            }
+            span.references = referrer.references(span, reaches, &mut findings);
+        }
+        findings
     }
 }
 
@@ -92,6 +107,7 @@ struct Scan<'a> {
     /// The end of the last address calculation, from which a computed jump can be traced.
     calculated: Option<usize>,
     findings: &'a mut Findings,
+    reaches: &'a mut Reaches,
 }
 
 impl Scan<'_> {
@@ -121,7 +137,8 @@ impl Scan<'_> {
     #[inline]
     fn note(&mut self, word: u32, here: usize, end: usize) {
         let (target, code, place, pc) = (self.target, self.code, self.place(here), self.place(end));
-        let Findings { branches, calculations, unresolved, .. } = self.findings;
+        let (Reaches { branches, calculations }, Findings { unresolved, .. }) =
+            (&mut *self.reaches, &mut *self.findings);
         let jump = &mut self.known.jumps[(word >> 16) as usize % 64];
         if *jump == word >> 16 {
             return branches.push((place, end as i64 + 4 * i64::from(word as i16)));

@@ -1,6 +1,6 @@
 //! Narrowing a listing to one kernel and what it needs.
 
-use super::{Content, Goal, Naming, Plan, Role, Span};
+use super::{Content, Goal, Mark, Naming, Plan, Role, Span};
 use gfxasm_container::{Location, elf};
 
 impl Plan<'_> {
@@ -43,12 +43,11 @@ impl Plan<'_> {
                 continue;
             }
             let span = &self.spans[index];
-            let goals =
-                self.references_in(span.section, span.range.clone()).iter().filter_map(|found| match found.goal {
-                    Goal::Label(at) | Goal::Through(_, at) => Some(at),
-                    Goal::Symbol(symbol) => object.symbols[symbol].location(),
-                    Goal::Number => None,
-                });
+            let goals = span.references.iter().filter_map(|found| match found.goal {
+                Goal::Label(at) | Goal::Through(_, at) => Some(at),
+                Goal::Symbol(symbol) => object.symbols[symbol].location(),
+                Goal::Number => None,
+            });
             let fixed =
                 self.fixed_distances.iter().filter(|fixed| span_at(fixed.from.mark(fixed.to.section).0) == Some(index));
             pending.extend(goals.chain(kernel_at[index]).chain(fixed.map(|fixed| fixed.to)).filter_map(span_at));
@@ -71,13 +70,16 @@ impl Plan<'_> {
         }
 
         let is_kept = |at: Location| span_at(at).is_some_and(|index| kept[index]);
-        self.references.retain(|reference| is_kept(reference.at));
         self.fixed_distances.retain(|fixed| is_kept(fixed.from.mark(fixed.to.section).0));
         for (naming, symbol) in self.namings.iter_mut().zip(&object.symbols) {
             if symbol.location().is_some_and(|at| !is_kept(at)) {
                 *naming = Naming::Omitted;
             }
         }
+        self.marks.retain(|(_, mark)| match *mark {
+            Mark::Symbol(symbol) | Mark::End(symbol) => self.namings[symbol] != Naming::Omitted,
+            _ => true,
+        });
         self.roles.iter_mut().filter(|role| **role != Role::Listed).for_each(|role| *role = Role::Omitted);
         let mut kept = kept.into_iter();
         self.spans.retain(|_| kept.next() == Some(true));

@@ -1,6 +1,6 @@
 //! Cutting sections into stretches of one kind.
 
-use super::Plan;
+use super::{Plan, Reference};
 use crate::workers::JOB_SIZE;
 use gfxasm_container::{Function, Location, Section, elf};
 use gfxasm_isa::{Target, decode};
@@ -39,7 +39,7 @@ pub(crate) enum Content {
     Metadata(usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Span {
     pub section: usize,
     pub range: Range<u64>,
@@ -50,11 +50,21 @@ pub(crate) struct Span {
     pub opens_function: bool,
     /// It is the first that is listed of its section.
     pub opens_section: bool,
+    /// Those whose fields start in it, ordered by place.
+    pub references: Vec<Reference>,
 }
 
 impl Span {
+    fn new(section: usize, range: Range<u64>, content: Content, alignment: u64) -> Self {
+        Self { section, range, content, alignment, opens_function: false, opens_section: false, references: Vec::new() }
+    }
+
     pub fn start(&self) -> Location {
         Location { section: self.section, offset: self.range.start }
+    }
+
+    pub fn holds(&self, at: Location) -> bool {
+        at.section == self.section && self.range.contains(&at.offset)
     }
 
     pub fn size(&self) -> u64 {
@@ -93,9 +103,8 @@ impl Plan<'_> {
         matches!(self.roles.get(section), Some(Role::Listed | Role::Debug))
     }
 
-    pub(super) fn cut_into_spans(&mut self) {
-        let object = self.object;
-        let (functions, islands) = (object.functions(self.target, &self.kernels), self.islands());
+    pub(super) fn cut_into_spans(&mut self, functions: &[Function<'_>]) {
+        let (object, islands) = (self.object, self.islands());
         // Code comes first for the reader, and debug information last, once it is known whether anything moved.
         let mut order = Vec::from_iter((0..object.sections.len()).filter(|&index| self.is_listed(index)));
         order.sort_by_key(|&index| (self.roles[index] == Role::Debug, !object.sections[index].is_code()));
@@ -219,7 +228,7 @@ impl Plan<'_> {
 
     fn add_span(&mut self, section: usize, range: Range<u64>, content: Content, alignment: u64) {
         let alignment = self.kept_alignment(section, range.start, alignment);
-        self.spans.push(Span { section, range, content, alignment, opens_function: false, opens_section: false });
+        self.spans.push(Span::new(section, range, content, alignment));
     }
 
     /// As much of an alignment as can be asked for without changing the section.
@@ -230,25 +239,23 @@ impl Plan<'_> {
     /// Splits long spans into jobs: code at the given instruction boundaries, and data between its references.
     pub(super) fn split_spans(&mut self, boundaries: &[Location]) {
         let mut spans: Vec<Span> = Vec::with_capacity(self.spans.len() + boundaries.len());
-        for span in &self.spans {
-            let opens_section = spans.last().is_none_or(|last| last.section != span.section);
-            let mut rest = Span { opens_section, ..span.clone() };
-            while let Some(cut) = self.next_cut(&rest, boundaries).filter(|&cut| cut < rest.range.end) {
-                spans.push(Span { range: rest.range.start..cut, ..rest });
-                rest = Span {
-                    range: cut..rest.range.end,
-                    alignment: 1,
-                    opens_function: false,
-                    opens_section: false,
-                    ..rest
-                };
+        for mut span in std::mem::take(&mut self.spans) {
+            span.opens_section = spans.last().is_none_or(|last| last.section != span.section);
+            let (all, end) = (std::mem::take(&mut span.references), span.range.end);
+            let mut rest = &all[..];
+            while let Some(cut) = self.next_cut(&span, rest, boundaries).filter(|&cut| cut < end) {
+                let (before, after) = rest.split_at(rest.partition_point(|field| field.at.offset < cut));
+                let next = Span::new(span.section, cut..end, span.content, 1);
+                spans.push(Span { range: span.range.start..cut, references: before.to_vec(), ..span });
+                (span, rest) = (next, after);
             }
-            spans.push(rest);
+            span.references = if rest.len() == all.len() { all } else { rest.to_vec() };
+            spans.push(span);
         }
         self.spans = spans;
     }
 
-    fn next_cut(&self, span: &Span, boundaries: &[Location]) -> Option<u64> {
+    fn next_cut(&self, span: &Span, references: &[Reference], boundaries: &[Location]) -> Option<u64> {
         match span.content {
             _ if span.size() <= JOB_SIZE as u64 => None,
             Content::Code(_) => {
@@ -258,7 +265,8 @@ impl Plan<'_> {
             Content::Data if !self.object.sections[span.section].data.is_empty() => {
                 // A multiple of every line's length.
                 let cut = span.range.start + 48 * 2048;
-                Some(self.references_in(span.section, cut - 7..cut).first().map_or(cut, |field| field.at.offset))
+                let next = references.get(references.partition_point(|field| field.at.offset < cut - 7));
+                Some(next.map_or(cut, |field| field.at.offset.min(cut)))
             }
             _ => None,
         }

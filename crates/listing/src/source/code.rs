@@ -14,20 +14,13 @@ fn whole(decoded: &Result<Instruction, DecodeError>, length: usize) -> Option<&I
 }
 
 impl Printer<'_> {
-    pub(super) fn code(
-        &mut self,
-        span: &Span,
-        target: &Target,
-        mut references: &[Reference],
-        marks: &mut Marks<'_>,
-        caches: &mut LineCaches,
-    ) {
+    pub(super) fn code(&mut self, span: &Span, target: &Target, marks: &mut Marks<'_>, caches: &mut LineCaches) {
         if span.opens_function && self.outline.mixes_wave_sizes {
             self.wave_size(target.wave64);
         }
         let data = self.plan.object.sections[span.section].data;
         let cache = caches.of(Context { target: *target, exact: true }, data.len());
-        let (mut at, end) = (span.range.start as usize, span.range.end as usize);
+        let (mut at, end, mut references) = (span.range.start as usize, span.range.end as usize, &span.references[..]);
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
         while at < end {
             self.marks_before(place(at), at as u64 + 1, marks);
@@ -180,7 +173,7 @@ impl Printer<'_> {
             self.row(at, bytes.len());
             self.plain(target, bytes, bytes.len(), cache);
         } else {
-            self.data(at.section, at.offset..at.offset + bytes.len() as u64, &mut &[][..]);
+            self.data(at.section, at.offset..at.offset + bytes.len() as u64, fields, &mut &[][..]);
         }
     }
 }

@@ -12,9 +12,14 @@ const ENCODED_IN_LINE: usize = 768;
 const LONGEST_STRING: usize = 4096;
 
 impl Printer<'_> {
-    pub(super) fn data(&mut self, section: usize, range: Range<u64>, marks: &mut Marks<'_>) {
+    pub(super) fn data(
+        &mut self,
+        section: usize,
+        range: Range<u64>,
+        mut references: &[Reference],
+        marks: &mut Marks<'_>,
+    ) {
         let data = self.plan.object.sections[section].data;
-        let mut references = self.plan.references_in(section, range.clone());
         let mut at = Location { section, offset: range.start };
         while at.offset < range.end {
             self.marks_before(at, at.offset + 1, marks);

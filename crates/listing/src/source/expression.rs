@@ -1,6 +1,6 @@
 //! References as expressions.
 
-use crate::plan::{Form, Goal, LABEL_PREFIX, Origin, Part, Plan, Reference, Rest};
+use crate::plan::{Form, Goal, LABEL_PREFIX, Origin, Part, Plan, Reference};
 use crate::text::{Addend, Put, lower, put};
 use gfxasm_container::{Location, elf};
 use gfxasm_isa::{Feature, Instruction};
@@ -27,11 +27,6 @@ impl Put for Label {
 }
 
 impl Reference {
-    /// Whether a relocation that is still to be applied fills the field.
-    pub(super) fn is_pending(&self) -> bool {
-        matches!(self.form, Form::Relocated { rest: Rest::Zeros, .. })
-    }
-
     /// The bytes of its field.
     pub(super) fn size(&self) -> usize {
         match self.form {

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::symbol::{Block, MOVED};
-use crate::plan::{Content, Goal, Naming, Plan, Role};
+use crate::plan::{Content, Naming, Plan, Role};
 use crate::text::{Hex, put};
 use gfxasm_container::{CodeObject, elf};
 use gfxasm_isa::Feature;
@@ -28,8 +28,6 @@ pub(super) struct Outline {
     pub groups: Vec<Option<Group>>,
     /// By section.
     pub repeats_name: Vec<bool>,
-    /// The symbols named `.L...` that a relocation names.
-    temporary_goals: FxHashSet<usize>,
 }
 
 impl Outline {
@@ -55,12 +53,6 @@ impl Outline {
         let mut names = FxHashSet::default();
         let sections = object.sections.iter().zip(&groups);
         let repeats_name = sections.map(|(section, group)| !names.insert((section.name, group.map(|g| g.signature))));
-        let temporary_goals = plan.references.iter().filter_map(|reference| match reference.goal {
-            Goal::Symbol(symbol) if reference.is_pending() && object.symbols[symbol].name.starts_with(b".L") => {
-                Some(symbol)
-            }
-            _ => None,
-        });
         let reason = plan.unresolved.map(|at| {
             let (mut text, address) = (Vec::new(), object.sections[at.section].address.wrapping_add(at.offset));
             put!(&mut text, "\"nothing may move: the instruction that was at ", Hex(address));
@@ -75,12 +67,7 @@ impl Outline {
             blocks,
             repeats_name: repeats_name.collect(),
             groups,
-            temporary_goals: temporary_goals.collect(),
         }
-    }
-
-    pub fn is_relocation_goal(&self, symbol: usize) -> bool {
-        self.temporary_goals.contains(&symbol)
     }
 }
 

@@ -19,7 +19,7 @@ impl Printer<'_> {
         self.row(span.start(), 0);
         put!(self.out, "\t.amdhsa_kernel ", Spelling::of(kernel.name), "\n");
         Descriptor(*bytes).write_fields(&target, self.outline.version, self.out);
-        if let [entry] = plan.references_in(span.section, span.range.clone()) {
+        if let [entry] = &span.references[..] {
             self.entry(entry, kernel.symbol);
         }
         put!(self.out, "\t.end_amdhsa_kernel\n");
@@ -61,7 +61,7 @@ impl Printer<'_> {
             && padding[1 + note.contents.len()..].iter().all(|&byte| byte == 0);
         self.marks_before(span.start(), span.range.end, marks);
         if !(is_usual && metadata::write_block(narrowed.as_deref().unwrap_or(note.contents), self.out)) {
-            self.data(span.section, span.range.clone(), marks);
+            self.data(span.section, span.range.clone(), &span.references, marks);
         }
     }
 

@@ -11,17 +11,15 @@ mod symbol;
 
 pub use style::Style;
 
-use crate::plan::{Content, Details, Plan, Span};
+use crate::plan::{Content, Plan, Span};
 use crate::text::{Hex, put};
-use crate::workers::{Worker, jobs};
+use crate::workers::{SYMBOLS_IN_JOB, Worker, jobs};
 use crate::{Lister, cache::LineCaches, demangle::Demangler};
 use gfxasm_container::{CodeObject, Location};
 use gfxasm_isa::{Halves, Target};
 use std::io::{self, Write};
 use std::ops::Range;
-use style::Row;
-
-const SYMBOLS_IN_JOB: usize = 4096;
+use {style::Row, symbol::Marks};
 
 /// What a listing holds and how it looks.
 #[derive(Clone, Debug, Default)]
@@ -104,11 +102,10 @@ impl Lister {
             match job {
                 Job::Prologue => printer.prologue(),
                 Job::Spans(spans) => {
-                    let mut before = None;
+                    let mut marks = Vec::new();
                     for span in *spans {
-                        let details = plan.details_of(span, before);
-                        printer.span(span, details, lines);
-                        before = Some(details);
+                        plan.marks_of(span, &mut marks);
+                        printer.span(span, &marks, lines);
                     }
                 }
                 Job::AfterSections => printer.after_sections(),
@@ -124,7 +121,7 @@ impl Lister {
 }
 
 impl Printer<'_> {
-    fn span(&mut self, span: &Span, Details { mut marks, references, .. }: Details<'_>, lines: &mut LineCaches) {
+    fn span(&mut self, span: &Span, mut marks: Marks<'_>, lines: &mut LineCaches) {
         if span.opens_section {
             self.open_section(span.section);
         } else {
@@ -132,8 +129,8 @@ impl Printer<'_> {
         }
         let end = Location { section: span.section, offset: span.range.end };
         match span.content {
-            Content::Code(target) => self.code(span, &target, references, &mut marks, lines),
-            Content::Data => self.data(span.section, span.range.clone(), &mut marks),
+            Content::Code(target) => self.code(span, &target, &mut marks, lines),
+            Content::Data => self.data(span.section, span.range.clone(), &span.references, &mut marks),
             Content::Descriptor(kernel) => self.descriptor(span, kernel, &mut marks),
             Content::Metadata(note) => self.metadata(span, note, &mut marks),
             Content::Padding(word) => {

@@ -114,7 +114,7 @@ impl Printer<'_> {
             put!(self.out, "\t.size ", name, ", ", Hex(symbol.size), "\n");
         }
         // An assembler keeps a temporary name only where a relocation needs it.
-        if !is_plain || symbol.name.starts_with(b".L") && !self.outline.is_relocation_goal(index) {
+        if !is_plain || symbol.name.starts_with(b".L") && !plan.temporary_goals.contains(&index) {
             self.force(index);
         }
     }
