@@ -138,7 +138,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn read_text(&mut self, text: &[u8]) {
-        self.bytes_read += text.len();
+        self.expect_bytes(text.len());
         // Read as one line, such a file would vanish into its first comment.
         let first_line = &text[..memchr::memchr(b'\n', text).unwrap_or(text.len())];
         if memchr::memchr(b'\r', first_line.trim_ascii_end()).is_some() {
@@ -215,76 +215,82 @@ impl<'a> Assembler<'a> {
     fn new_statement(&mut self, text: &[u8], known: Start, padded: &[u8], reader: &mut Reader<'_>) -> Outcome {
         let mut cursor = known.cursor(text);
         if self.conditions.skipping {
-            return self.skipped_statement(&mut cursor, known);
+            return self.skipped_statement(&mut { cursor }, known);
         }
         loop {
             let first = cursor.peek();
-            let start = cursor.at;
             if !is_name_start(first) {
-                if start >= text.len() || first == b'#' {
+                if cursor.at >= text.len() || first == b'#' {
                     return Ok(());
                 }
-                self.unusual_start(&mut cursor)?;
+                cursor.at = self.unusual_start(cursor)?;
                 continue;
             }
-            let name = known.read_name(&mut cursor);
+            let (start, name) = (cursor.at, known.read_name(&mut cursor));
             let span = start..cursor.at;
             match cursor.peek() {
                 b':' => {
                     cursor.at += 1;
-                    // The rest of the line is good even if the label is not.
-                    if let Err(error) = self.label(name, span) {
-                        self.report(Severity::Error, error, text);
-                    }
+                    self.label(name, span, text);
                     continue;
                 }
                 b'=' if cursor.byte(1) != b'=' && !(first == b'.' && directives::is_conditional(name)) => {
-                    cursor.at += 1;
-                    self.echo(&text[start..]);
-                    return self.assign(name, span, &mut cursor).and_then(|_| expect_end(&mut cursor));
+                    return self.assignment(name, span, &mut Cursor { text, at: cursor.at + 1 });
                 }
                 _ => {}
             }
             return match self.macros.find(name) {
-                Some(definition) => self.call_macro(&definition, span, &mut cursor),
-                None if first == b'.' => self.directive(name, span, &mut cursor, reader),
-                None => self.instruction(Cursor { text, at: start }, padded),
+                Some(definition) => self.call_macro(&definition, span, &mut { cursor }),
+                None if first == b'.' => self.directive(name, span, &mut { cursor }, reader),
+                None => self.instruction(cursor, span, padded),
             };
         }
     }
 
-    /// Reads a label that is a number or in quotes, or an assignment to a name in quotes.
-    fn unusual_start(&mut self, cursor: &mut Cursor<'_>) -> Outcome {
-        let (start, mut ahead) = (cursor.at, *cursor);
+    /// The cursor is after the `=`.
+    #[inline(never)]
+    fn assignment(&mut self, name: &[u8], span: Range<usize>, cursor: &mut Cursor<'_>) -> Outcome {
+        self.echo(&cursor.text[span.start..]);
+        self.assign(name, span, cursor).and_then(|_| expect_end(cursor))
+    }
+
+    /// Reads a label that is a number or in quotes, or an assignment to a name in quotes. Gives where that ends.
+    #[inline(never)]
+    fn unusual_start(&mut self, mut cursor: Cursor<'_>) -> Result<usize, Error> {
+        let (start, mut ahead) = (cursor.at, cursor);
         let digits = ahead.take_while(|byte| byte.is_ascii_digit());
         if !digits.is_empty() && ahead.eat(b':') {
-            *cursor = ahead;
             let id = self.next_numeric_symbol(digits);
             self.echo_label(digits);
-            return self.define_label(id, start..cursor.at);
+            return self.define_label(id, start..ahead.at).map(|()| ahead.at);
         }
         if cursor.byte(0) != b'"' {
             return Err(cursor.unexpected("an instruction, a directive or a label"));
         }
-        let name = strings::name(cursor)?;
+        let name = strings::name(&mut cursor)?;
         let span = start..cursor.at;
         if cursor.eat(b'=') {
-            self.echo(&cursor.text[start..]);
-            return self.assign(&name, span, cursor).and_then(|_| expect_end(cursor));
+            return self.assignment(&name, span, &mut cursor).map(|()| cursor.at);
         }
         cursor.expect(b':')?;
         self.echo_label(&cursor.text[span.clone()]);
         let id = self.symbols.intern(&name);
-        self.define_label(id, span)
+        self.define_label(id, span).map(|()| cursor.at)
     }
 
-    fn label(&mut self, name: &[u8], span: Range<usize>) -> Outcome {
-        if name == b"." {
-            return Err(Error::new(span, "'.' is the current address, and cannot be a label"));
+    /// The rest of the statement is good even if the label is not, so this reports its own error.
+    #[inline(never)]
+    fn label(&mut self, name: &[u8], span: Range<usize>, statement: &[u8]) {
+        let outcome = if name == b"." {
+            Err(Error::new(span, "'.' is the current address, and cannot be a label"))
+        } else {
+            self.echo_label(name);
+            let id = self.symbols.intern(name);
+            self.define_label(id, span)
+        };
+        if let Err(error) = outcome {
+            self.report(Severity::Error, error, statement);
         }
-        self.echo_label(name);
-        let id = self.symbols.intern(name);
-        self.define_label(id, span)
     }
 
     pub fn define_label(&mut self, id: SymbolId, span: Range<usize>) -> Outcome {
@@ -311,6 +317,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    #[inline(never)]
     fn directive(
         &mut self,
         name: &[u8],

@@ -6,6 +6,7 @@ use crate::fixups::Field;
 use crate::repeats::{Repeats, SHORT};
 use crate::{Emitted, Product, listing};
 use gfxasm_syntax::{Cursor, Memo, Parsed, Patience, append_first};
+use std::ops::Range;
 
 /// About how many bytes of source there are for an instruction.
 const USUAL_LINE: usize = 45;
@@ -14,11 +15,11 @@ impl Assembler<'_> {
     /// Assembles a statement, if it is like an instruction that came before.
     #[inline(always)]
     pub fn recalled_instruction(&mut self, text: &[u8], indent: usize, padded: &[u8]) -> Option<Outcome> {
+        self.memo.as_ref().filter(|memo| memo.is_ready())?;
         // This is how most lines that are no instruction start.
         if self.conditions.skipping || matches!(text[indent..], [] | [b'.', ..] | [_, b'.', ..] | [_, _, b'.', ..]) {
             return None;
         }
-        self.memo.as_ref().filter(|memo| memo.is_ready())?;
         self.announce_changes();
         if text.len() <= 8 * SHORT {
             self.recall(text, padded, |assembler| &mut assembler.repeats.0)
@@ -49,9 +50,27 @@ impl Assembler<'_> {
                 self.emit_instruction(parsed, text)
             },
         );
-        // It is empty, and assigning would check that.
-        std::mem::forget(self.memo.replace(memo));
+        self.put_back(memo);
         outcome
+    }
+
+    #[inline(always)]
+    fn put_back(&mut self, memo: Box<Memo>) {
+        // Its place is empty, and assigning would check that.
+        std::mem::forget(self.memo.replace(memo));
+    }
+
+    #[cold]
+    fn new_memo(&self) -> Box<Memo> {
+        let mut memo = Memo::new(self.target, if self.is_listed() { Patience::TEST_CASES } else { Patience::KERNELS });
+        memo.expect(self.bytes_read / USUAL_LINE);
+        Box::new(memo)
+    }
+
+    /// Notes that a file has been opened.
+    pub fn expect_bytes(&mut self, count: usize) {
+        self.bytes_read += count;
+        self.memo.iter_mut().for_each(|memo| memo.expect(self.bytes_read / USUAL_LINE));
     }
 
     #[inline(always)]
@@ -78,28 +97,25 @@ impl Assembler<'_> {
         self.repeats.1.forget();
     }
 
-    #[inline(always)]
-    pub fn instruction(&mut self, mut cursor: Cursor<'_>, padded: &[u8]) -> Outcome {
+    /// The cursor is past the mnemonic.
+    #[inline(never)]
+    pub fn instruction(&mut self, cursor: Cursor<'_>, mnemonic: Range<usize>, padded: &[u8]) -> Outcome {
         if self.assumed.target.is_none() {
             self.extras.first_need_of_target = self.extras.first_need_of_target.or(Some(self.kept_position()));
             return Ok(());
         }
         self.announce_changes();
-        let start = cursor;
-        let patience = if self.is_listed() { &Patience::TEST_CASES } else { &Patience::KERNELS };
-        let mut memo = self.memo.take().unwrap_or_else(|| Box::new(Memo::new(self.target, *patience)));
-        memo.expect(self.bytes_read / USUAL_LINE);
-        let outcome = memo.parse(&mut cursor, padded, self);
+        let mut memo = self.memo.take().unwrap_or_else(|| self.new_memo());
+        let outcome = match memo.parse(cursor, mnemonic.clone(), padded, self) {
+            Ok(parsed) => self.emit_instruction(parsed, cursor.text),
+            Err(error) => Err(self.mention_macros(error, Cursor { at: mnemonic.start, ..cursor })),
+        };
         if memo.is_ready() {
             self.repeats.0.expect(self.bytes_read);
             self.repeats.1.expect(self.bytes_read);
         }
-        self.memo = Some(memo);
-        // By reference: copying what was just written piece by piece would stall the processor.
-        match &outcome {
-            Ok(parsed) => self.emit_instruction(parsed, cursor.text),
-            Err(error) => Err(self.mention_macros(error.clone(), start)),
-        }
+        self.put_back(memo);
+        outcome
     }
 
     #[inline(always)]

@@ -1,15 +1,15 @@
 //! Instructions as llvm-mc lists them.
 
 use gfxasm_isa::{Instruction, MAX_LENGTH, Target};
-use gfxasm_syntax::{Fixup, FixupKind, Names, Stencils, append_first};
+use gfxasm_syntax::{Fixup, FixupKind, Names, Stencils, append_with};
 
 /// Where llvm-mc starts a comment, counting the leading tab as one.
 const COMMENT_COLUMN: usize = 41;
 const COMMENT: &[u8] = b"; encoding: [";
 
-/// `0x00,` and its kin.
-const BYTES: [[u8; 5]; 256] = {
-    let (mut texts, mut byte, digits) = ([*b"0x00,"; 256], 0, b"0123456789abcdef");
+/// `0x00` and its kin.
+static BYTES: [[u8; 4]; 256] = {
+    let (mut texts, mut byte, digits) = ([*b"0x00"; 256], 0, b"0123456789abcdef");
     while byte < 256 {
         (texts[byte][2], texts[byte][3]) = (digits[byte / 16], digits[byte % 16]);
         byte += 1;
@@ -21,16 +21,20 @@ const BYTES: [[u8; 5]; 256] = {
 type Comment = [u8; COMMENT_COLUMN + COMMENT.len() + 5 * MAX_LENGTH];
 
 /// Writes that comment for a line that is `length` long so far, and gives its own length.
-#[inline]
+#[inline(always)]
 fn write_encoding(length: usize, code: &[u8], comment: &mut Comment) -> usize {
     let blanks = COMMENT_COLUMN.saturating_sub(length).max(1);
     comment[..COMMENT_COLUMN].fill(b' ');
-    let (opening, list) = comment[blanks..].split_at_mut(COMMENT.len());
-    opening.copy_from_slice(COMMENT);
-    for (texts, word) in list.as_chunks_mut::<20>().0.iter_mut().zip(code.as_chunks::<4>().0) {
-        texts.copy_from_slice(word.map(|byte| BYTES[usize::from(byte)]).as_flattened());
+    comment[blanks..][..COMMENT.len()].copy_from_slice(COMMENT);
+    let mut end = blanks + COMMENT.len();
+    for word in code.as_chunks::<4>().0.iter().take(MAX_LENGTH / 4) {
+        let texts = comment[end..end + 20].as_chunks_mut::<5>().0;
+        for (text, &byte) in texts.iter_mut().zip(word) {
+            text[..4].copy_from_slice(&BYTES[usize::from(byte)]);
+            text[4] = b',';
+        }
+        end += 20;
     }
-    let end = blanks + COMMENT.len() + 5 * code.len();
     comment[end - 1] = b']';
     end
 }
@@ -53,6 +57,7 @@ pub fn write_known(
 }
 
 /// Appends the line of an instruction. `fixup` is a field that waits for an expression, with that expression's text.
+#[inline]
 pub fn write_instruction(
     target: &Target,
     instruction: &Instruction,
@@ -69,9 +74,8 @@ pub fn write_instruction(
     out.push(b'\t');
     gfxasm_syntax::print(target, instruction, names, out);
     if show_encoding {
-        let mut comment = [0; _];
-        let length = write_encoding(out.len() - start, instruction.bytes(), &mut comment);
-        append_first(out, &comment, length);
+        let length = out.len() - start;
+        append_with(out, &[b' '; _], |comment| write_encoding(length, instruction.bytes(), comment));
         fixup.inspect(|(fixup, text)| write_fixup(fixup, text, instruction.bytes().len(), out));
     }
     out.push(b'\n');

@@ -123,6 +123,8 @@ named_enum! {
         OwnSyntax,
         /// An operand's width depends on other fields.
         VariableWidth,
+        /// Its operands are not all printed, or not all with a comma between them.
+        Grouped,
     }
 }
 
@@ -139,8 +141,8 @@ pub struct Span {
 impl Span {
     /// Its entries in `table`.
     #[inline]
-    pub fn of<T>(self, table: &[T]) -> &[T] {
-        &table[self.start as usize..][..self.length.into()]
+    pub fn of<'a, T>(&self, table: &'a [T]) -> &'a [T] {
+        &table[self.start as usize..self.start as usize + usize::from(self.length)]
     }
 }
 

@@ -13,6 +13,9 @@ impl Letters {
     /// So many bytes can be read from the start of any. Few are longer.
     pub const PADDED: usize = 32;
 
+    /// What follows each, as it does most operands in a line.
+    pub const SEPARATOR: &str = ", ";
+
     /// The place of `length` bytes.
     pub fn new(start: usize, length: usize) -> Self {
         assert!(start < 1 << 24 && length < 1 << 8, "the table of letters has outgrown its indexes");

@@ -8,7 +8,7 @@ use crate::registers::Registers;
 use crate::source::camel_case;
 use crate::tables::Tables;
 use crate::words::{self, Alphabet, Numbers};
-use gfxasm_form::{Form, ModifierSlot, Slot};
+use gfxasm_form::{Encoding, Form, ModifierSlot, Presence, Rule, Slot};
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
@@ -24,6 +24,7 @@ const ENUM_FIELDS: &[(&str, &str)] = &[
     ("style", "Style"),
     ("encoding", "Encoding"),
     ("extension", "Extension"),
+    ("word", "WordIndex"),
 ];
 
 pub fn table<T: Debug>(name: &str, element: &str, entries: &[T]) -> String {
@@ -100,7 +101,13 @@ fn processors(description: &Description<'_>, models: &[&Processor]) -> String {
     let records: String = description.processors.all.iter().map(record).collect();
     let count = description.processors.all.len();
     let about = "Something that a processor has. Each generation is a feature of its descendants.";
+    let numbers: String = (0..count).map(|number| format!("P{number},")).collect();
     enumeration("Feature", about, features.iter().copied())
+        + "#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]\n"
+        + &format!("pub(crate) enum ProcessorNumber {{ {numbers} }}\n")
+        + &format!(
+            "pub(crate) static PROCESSOR_NUMBERS: [ProcessorNumber; {count}] = {{ use ProcessorNumber::*; [{numbers}] }};\n"
+        )
         + &format!("pub(crate) static PROCESSORS: [ProcessorRecord; {count}] = [\n{records}];\n")
 }
 
@@ -128,7 +135,10 @@ fn forms(tables: &Tables, numbers: &Numbers<'_>) -> String {
         assert!(defaults_hold, "the bits of {} lack a modifier's default", built.spelling);
         let of_sources = built.slots.iter().flat_map(|slot| [slot.neg, slot.abs, slot.sext]).filter(|&at| at != 0);
         let positions = built.modifiers.iter().flat_map(|slot| slot.field.positions()).chain(of_sources);
+        let is_grouped = matches!(built.form.encoding, Encoding::Image | Encoding::Export | Encoding::Vopd)
+            || built.slots.iter().any(|slot| slot.presence == Presence::Quiet);
         forms.push(Form {
+            rules: built.form.rules | u32::from(is_grouped) << Rule::Grouped as u32,
             modifier_bits: positions.fold(0, |bits, at| bits | 1 << at),
             slots: lists.add(&built.slots.iter().map(|slot| slots.number(&summarised(slot))).collect::<Vec<_>>()),
             modifiers: lists.add(&built.modifiers.iter().map(|slot| modifiers.number(slot)).collect::<Vec<_>>()),

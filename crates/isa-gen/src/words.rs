@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 /// The number of each word. They are in alphabetical order.
 pub type Numbers<'a> = BTreeMap<&'a str, u16>;
 
-/// The letters of all words and registers, end to end.
+/// The letters of all words and registers, each with a separator.
 #[derive(Default)]
 pub struct Alphabet {
     letters: String,
@@ -22,8 +22,9 @@ pub struct Alphabet {
 impl Alphabet {
     pub fn add(&mut self, text: &str) -> Letters {
         *self.texts.entry(text.to_owned()).or_insert_with(|| {
-            self.letters += text;
-            Letters::new(self.letters.len() - text.len(), text.len())
+            let start = self.letters.len();
+            self.letters.extend([text, Letters::SEPARATOR]);
+            Letters::new(start, text.len())
         })
     }
 

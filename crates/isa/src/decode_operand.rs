@@ -35,7 +35,7 @@ impl Instruction {
 
     #[inline(always)]
     fn name_of(&self, slot: &Slot, Content { code, count, half }: Content) -> Option<(Name, Option<Half>)> {
-        let name = self.target().processor.name_at(code, count)?;
+        let name = self.target().processor.registers().name_at(code, count)?;
         (code != code::LITERAL64 || !slot.classes.meets(Classes::LITERAL64)).then_some((name, half))
     }
 

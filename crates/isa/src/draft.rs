@@ -9,6 +9,13 @@ pub(crate) struct Draft {
     written: Bits,
 }
 
+#[inline]
+fn bits_in_range(field: &Field, range: Range, value: i64) -> Result<u32, Cause> {
+    let (least, greatest) = range.limits(field.width());
+    (least..=greatest).contains(&value).ok_or(Cause::Range(least, greatest))?;
+    Ok(value as u32 & ((1u64 << field.width()) - 1) as u32)
+}
+
 impl Draft {
     #[inline(always)]
     pub fn new(target: &Target, id: FormId) -> Self {
@@ -31,28 +38,29 @@ impl Draft {
             return Err(Cause::Class);
         }
         self.write_piece(&field.pieces[0], stored)?;
-        if field.count < 2 {
-            return Ok(());
+        if field.count > 1 && !self.write_later_pieces(field, stored, used) {
+            return Err(Cause::Conflict);
         }
-        let mut rest = field.pieces[1..].iter().filter(|piece| used & piece.mask != 0);
-        rest.try_for_each(|piece| self.write_piece(piece, stored))
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn write_later_pieces(&mut self, field: &Field, stored: u32, used: u32) -> bool {
+        let pieces = &field.pieces[1..usize::from(field.count).min(field.pieces.len())];
+        pieces.iter().all(|piece| used & piece.mask == 0 || self.write_piece(piece, stored).is_ok())
     }
 
     /// Stores a number that must lie in the field's range.
     #[inline(always)]
     pub fn write_number(&mut self, field: &Field, range: Range, value: i64) -> Result<(), Cause> {
-        let (least, greatest) = range.limits(field.width());
-        if !(least..=greatest).contains(&value) {
-            return Err(Cause::Range(least, greatest));
-        }
-        let ones = ((1u64 << field.width()) - 1) as u32;
-        self.write(field, value as u32 & ones)
+        let is_plain = range != Range::Signed && value as u64 <= field.covered.into();
+        self.write(field, if is_plain { value as u32 } else { bits_in_range(field, range, value)? })
             .map_err(|cause| if cause == Cause::Class { Cause::ModifierValue } else { cause })
     }
 
     #[inline(always)]
     pub fn write_bit(&mut self, at: u8, value: bool) -> Result<(), Cause> {
-        self.write_piece(&Piece::new(at, 1, 0), value.into())
+        self.write_masked((at / 32).into(), 1 << (at % 32), u32::from(value) << (at % 32))
     }
 
     #[inline(always)]
@@ -63,7 +71,7 @@ impl Draft {
     #[inline(always)]
     fn write_piece(&mut self, piece: &Piece, value: u32) -> Result<(), Cause> {
         let [mask, value] = [piece.mask, value].map(|bits| bits.rotate_left(piece.rotation.into()));
-        self.write_masked(piece.word(), mask, value)
+        self.write_masked(piece.word as usize, mask, value)
     }
 
     #[inline(always)]

@@ -1,10 +1,11 @@
 //! Matches operands and modifiers against a mnemonic's forms.
 
 use crate::draft::Draft;
+use crate::register::Registers;
 use crate::rules::{self, Bus};
 use crate::{
     Argument, Cause, Culprit, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
-    ModifierValue, RegisterFile, Spelling, Table, Target, Word, set_bits,
+    ModifierValue, RegisterFile, Spelling, Table, Target, Word,
 };
 use gfxasm_form::{Form, ModifierSlot, Rule, Slot, Style, Width, written_slots};
 
@@ -32,42 +33,69 @@ pub struct Request<'a> {
 /// let instruction = encode(&target, &Request { mnemonic, second: None, operands: &operands, modifiers: &[] });
 /// assert_eq!(instruction.unwrap().bytes(), 0x7e060281_u32.to_le_bytes());
 /// ```
-#[inline(never)]
 pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mismatch> {
-    let mut nearest: Option<(u32, Mismatch)> = None;
-    let mut is_fallback = false;
-    for form in request.mnemonic.forms().filter(|form| form.second() == request.second) {
+    let mut instruction = Instruction::placeholder(target);
+    encode_into(target, request, &mut instruction).map(|()| instruction)
+}
+
+/// Like [`encode`], without copies of the result. If it fails, the instruction is left as it was.
+#[inline(always)]
+pub fn encode_into(target: &Target, request: &Request<'_>, instruction: &mut Instruction) -> Result<(), Mismatch> {
+    let mut misses = Misses::default();
+    for form in request.forms() {
         let mut encoder = Encoder::new(target, form);
-        encoder.spelling().is_fallback = is_fallback;
+        encoder.spelling().is_fallback = misses.depend_on_numbers;
         match encoder.run(request) {
-            Ok(()) => return Ok(encoder.draft.instruction),
-            Err(cause) => {
-                is_fallback |= !cause.ignores_numbers();
-                let nearness = encoder.progress * 2 + u32::from(cause != Cause::Class);
-                if nearest.is_none_or(|(best, _)| nearness > best) {
-                    nearest = Some((nearness, Mismatch { form, culprit: encoder.culprit, cause }));
-                }
+            Ok(()) => {
+                *instruction = encoder.draft.instruction;
+                return Ok(());
             }
+            Err(cause) => misses.add(&encoder, cause),
         }
     }
-    Err(nearest.map_or_else(|| unpaired(request), |(_, mismatch)| mismatch))
+    Err(misses.nearest.map_or_else(|| unpaired(request.mnemonic, request.second), |(_, mismatch)| mismatch))
+}
+
+impl Request<'_> {
+    #[inline(always)]
+    fn forms(&self) -> impl Iterator<Item = FormId> {
+        let second = self.second.map_or(0, |word| word.0);
+        self.mnemonic.forms().filter(move |form| form.record().second == second)
+    }
+}
+
+/// The forms that have been tried in vain.
+#[derive(Default)]
+struct Misses {
+    nearest: Option<(u32, Mismatch)>,
+    depend_on_numbers: bool,
+}
+
+impl Misses {
+    #[inline(never)]
+    fn add(&mut self, encoder: &Encoder<'_>, cause: Cause) {
+        self.depend_on_numbers |= !cause.ignores_numbers();
+        let nearness = encoder.progress * 2 + u32::from(cause != Cause::Class);
+        if self.nearest.is_none_or(|(best, _)| nearness > best) {
+            self.nearest = Some((nearness, Mismatch { form: encoder.id, culprit: encoder.culprit, cause }));
+        }
+    }
 }
 
 /// Like [`encode`], without the rules about the instruction as a whole, such as the constant bus. Shipped code breaks some.
 #[cold]
 pub fn encode_unchecked(target: &Target, request: &Request<'_>) -> Result<Instruction, Mismatch> {
-    let mut forms = request.mnemonic.forms().filter(|form| form.second() == request.second);
     let unchecked = |form| {
         let mut encoder = Encoder { is_checked: false, ..Encoder::new(target, form) };
         encoder.run(request).ok().map(|()| encoder.draft.instruction)
     };
-    encode(target, request).or_else(|mismatch| forms.find_map(unchecked).ok_or(mismatch))
+    encode(target, request).or_else(|mismatch| request.forms().find_map(unchecked).ok_or(mismatch))
 }
 
 #[cold]
-fn unpaired(request: &Request<'_>) -> Mismatch {
-    let form = request.mnemonic.forms().next().unwrap_or(FormId(0));
-    let rule = match (form.second(), request.second) {
+fn unpaired(mnemonic: Mnemonic, second: Option<Word>) -> Mismatch {
+    let form = mnemonic.forms().next().unwrap_or(FormId(0));
+    let rule = match (form.second(), second) {
         (None, _) => "only v_dual_ instructions can be joined with '::'",
         (_, None) => "a v_dual_ instruction needs a second one after '::'",
         _ => "these two cannot be issued together in this order",
@@ -78,6 +106,9 @@ fn unpaired(request: &Request<'_>) -> Mismatch {
 /// One attempt, on one form.
 pub(crate) struct Encoder<'a> {
     pub target: &'a Target,
+    pub registers: Registers,
+    /// Which of a slot's counts is the usual one.
+    pub is_wave64: bool,
     pub id: FormId,
     pub form: &'static Form,
     pub draft: Draft,
@@ -102,6 +133,8 @@ impl<'a> Encoder<'a> {
         draft.instruction.spelling.is_written = true;
         Self {
             target,
+            registers: target.processor.registers(),
+            is_wave64: !target.wave32,
             id,
             form,
             draft,
@@ -129,23 +162,13 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     fn run(&mut self, request: &Request<'_>) -> Result<(), Cause> {
-        let slots = self.id.slots();
-        let written = written_slots(slots.clone().map(|slot| slot.presence), request.operands.len());
-        let written = written.ok_or(Cause::OperandCount)?;
+        let (slots, operands) = (FormId::slot_numbers(self.form), request.operands);
+        let written = if slots.len() == operands.len() { u32::MAX } else { self.leave_out(operands.len())? };
         self.progress += 1;
         if !request.modifiers.is_empty() || self.form.required != 0 {
-            self.modifiers(request.modifiers, request.operands)?;
+            self.modifiers(request.modifiers, operands)?;
         }
-        let mut arguments = request.operands.iter().zip(0..);
-        for (slot, index) in slots.zip(0..) {
-            match if written >> index & 1 != 0 { arguments.next() } else { None } {
-                Some((argument, position)) => {
-                    self.step(Culprit::Operand { argument: position, slot: index });
-                    self.operand(slot, argument)?;
-                }
-                None => self.left_out(slot),
-            }
-        }
+        self.operands(slots, written, operands)?;
         if self.halves_written != 0 && self.target.halves != Halves::Either {
             self.draft.instruction.target.halves = if self.halves_written == 1 { Halves::Plain } else { Halves::Named };
         }
@@ -164,7 +187,34 @@ impl<'a> Encoder<'a> {
                 "with scope:SCOPE_SYS, and only then, this hint is TH_LOAD_BYPASS or TH_STORE_BYPASS",
             ));
         }
-        rules::check(instruction).map_err(Cause::Rule)
+        rules::check(instruction, self.form).map_err(Cause::Rule)
+    }
+
+    /// Tells which slots are written, by bit.
+    #[inline(never)]
+    fn leave_out(&mut self, count: usize) -> Result<u32, Cause> {
+        let written = written_slots(self.id.slots().map(|slot| slot.presence), count).ok_or(Cause::OperandCount)?;
+        for (slot, _) in self.id.slots().zip(0..).filter(|(_, index)| written >> index & 1 == 0) {
+            self.left_out(slot);
+        }
+        Ok(written)
+    }
+
+    #[inline(never)]
+    fn operands(&mut self, slots: &[u16], mut written: u32, arguments: &[Argument]) -> Result<(), Cause> {
+        let mut rest = arguments;
+        while let Some(argument) = rest.split_off_first() {
+            let index = written.trailing_zeros();
+            if let Err(cause) = self.operand(FormId::slot(slots[index as usize]), argument) {
+                let position = arguments.len() - rest.len() - 1;
+                self.progress += position as u32;
+                self.step(Culprit::Operand { argument: position as u8, slot: index as u8 });
+                return Err(cause);
+            }
+            written &= written - 1;
+        }
+        self.progress += arguments.len() as u32;
+        Ok(())
     }
 
     #[inline(never)]
@@ -186,16 +236,16 @@ impl<'a> Encoder<'a> {
             self.modifier(slot, value)?;
         }
         let missing = self.form.required & !seen;
-        match set_bits(missing).next().and_then(|index| self.id.modifiers().nth(index)) {
-            Some(slot) => {
-                self.culprit = Culprit::Whole;
-                Err(Cause::Missing(Modifier::of(slot)))
-            }
-            None => Ok(()),
+        if missing == 0 {
+            return Ok(());
         }
+        self.culprit = Culprit::Whole;
+        let slot = self.id.modifiers().nth(missing.trailing_zeros() as usize);
+        slot.map_or(Ok(()), |slot| Err(Cause::Missing(Modifier::of(slot))))
     }
 
     /// LLVM reads an instruction whose 16-bit registers are all plain as if halves were off.
+    #[inline(never)]
     fn shows_halves(&self, operands: &[Argument]) -> bool {
         let is_plain = |(slot, argument): (&Slot, &Argument)| match argument.value {
             Given::Register(register) => {

@@ -11,13 +11,14 @@ const WITHOUT_FILE: u32 = 0x1ff;
 impl Encoder<'_> {
     #[inline(always)]
     pub(crate) fn operand(&mut self, slot: &Slot, argument: &Argument) -> Result<(), Cause> {
-        let is_modified = argument.negate | argument.absolute | argument.sign_extend;
-        let is_unusual = is_modified | (argument.second != slot.second) | (argument.listed != slot.listed);
+        let Argument { negate, absolute, sign_extend, listed, second, .. } = *argument;
+        let is_unusual = negate | absolute | sign_extend | (second ^ slot.second) | (listed ^ slot.listed);
         let unplaced = is_unusual && self.unusual(slot, argument)?;
         match &argument.value {
-            Given::Register(register) if slot.kind == Kind::Value => self.register(slot, register),
-            _ => self.other_operand(slot, argument, unplaced),
+            Given::Register(register) if slot.kind == Kind::Value => self.register(slot, register)?,
+            _ => self.other_operand(slot, argument, unplaced)?,
         }
+        Ok(())
     }
 
     #[inline(never)]
@@ -48,7 +49,7 @@ impl Encoder<'_> {
     #[inline]
     pub(crate) fn left_out(&mut self, slot: &Slot) {
         if slot.kind == Kind::Vcc {
-            self.use_bus(slot, Register::from_code(code::VCC, slot.count[usize::from(!self.target.wave32)]));
+            self.use_bus(slot, Register::from_code(code::VCC, slot.count[usize::from(self.is_wave64)]));
         }
     }
 
@@ -83,7 +84,7 @@ impl Encoder<'_> {
 
     #[inline(always)]
     fn check_count(&mut self, slot: &Slot, count: u8) -> Result<(), Cause> {
-        let usual = slot.count[usize::from(!self.target.wave32)];
+        let usual = slot.count[usize::from(self.is_wave64)];
         if count == usual || slot.width != Width::Fixed {
             return Ok(());
         }
@@ -104,16 +105,13 @@ impl Encoder<'_> {
         if register.first > u8::MAX.into() {
             return Err(Cause::NoSuchRegister);
         }
-        let mut code = register.code();
-        let classes = Classes(Classes::of(code).0 & !(Classes::CONSTANT.0 | Classes::LITERAL.0 | Classes::LITERAL64.0));
-        if !slot.classes.meets(classes) {
-            return Err(Cause::Class);
-        }
         if register.file == RegisterFile::Scalar {
             return self.scalar_register(slot, register);
         }
+        let mut code = register.code();
+        slot.classes.meets(Classes::of(code)).ok_or(Cause::Class)?;
         self.check_count(slot, register.count)?;
-        self.target.processor.name_at(code, register.count).ok_or(Cause::NoSuchRegister)?;
+        self.registers.name_at(code, register.count).ok_or(Cause::NoSuchRegister)?;
         if u16::from(register.count >= slot.aligned_from) & register.first != 0 {
             return Err(Cause::Alignment(2));
         }
@@ -147,6 +145,8 @@ impl Encoder<'_> {
 
     #[inline(always)]
     fn scalar_register(&mut self, slot: &Slot, register: &Register) -> Result<(), Cause> {
+        let numbers = Classes::CONSTANT.0 | Classes::LITERAL.0 | Classes::LITERAL64.0;
+        slot.classes.meets(Classes(Classes::of(register.first).0 & !numbers)).ok_or(Cause::Class)?;
         if register.half.is_some() {
             return Err(Cause::TakesNoHalf);
         }
@@ -158,13 +158,14 @@ impl Encoder<'_> {
         if register.count > 1 && register.first & (scalar_alignment(register.count) - 1) != 0 {
             return Err(Cause::Alignment(scalar_alignment(register.count) as u8));
         }
-        self.target.processor.name_at(register.first, register.count).ok_or(Cause::NoSuchRegister)?;
+        self.registers.name_at(register.first, register.count).ok_or(Cause::NoSuchRegister)?;
         self.use_bus(slot, *register);
         match slot.off {
-            Off::VccBit(_) if register.first == code::VCC => Ok(()),
-            Off::VccBit(bit) => self.draft.write_bit(bit, true).and_then(|()| self.code(slot, register.first)),
-            _ => self.code(slot, register.first),
+            Off::VccBit(_) if register.first == code::VCC => return Ok(()),
+            Off::VccBit(bit) => self.draft.write_bit(bit, true)?,
+            _ => {}
         }
+        self.code(slot, register.first)
     }
 
     /// Stores a code that is no vector register.

@@ -50,6 +50,17 @@ impl FormId {
         self.record().slots.of(&SLOT_LISTS).iter().map(|&number| &SLOTS[usize::from(number)])
     }
 
+    #[inline(always)]
+    pub(crate) fn slot(number: u16) -> &'static Slot {
+        &SLOTS[usize::from(number)]
+    }
+
+    /// The numbers of its slots.
+    #[inline(always)]
+    pub(crate) fn slot_numbers(form: &Form) -> &'static [u16] {
+        form.slots.of(&SLOT_LISTS)
+    }
+
     /// The slots that text with this many operands writes.
     pub fn written_slots(self, count: usize) -> impl Iterator<Item = &'static Slot> {
         let written = written_slots(self.slots().map(|slot| slot.presence), count).unwrap_or(0);

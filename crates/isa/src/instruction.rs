@@ -55,6 +55,12 @@ impl Instruction {
         Self { bits, target, id, words, spelling: Spelling::default() }
     }
 
+    /// One without bytes, for [`crate::encode_into`] to replace.
+    #[inline]
+    pub fn placeholder(target: &Target) -> Self {
+        Self::new(*target, FormId(0), Bits::default(), 0)
+    }
+
     /// Its machine code.
     #[inline]
     pub fn bytes(&self) -> &[u8] {
@@ -148,7 +154,15 @@ impl Instruction {
         (self.bits.low() ^ self.form().value) & self.form().modifier_bits != 0 || self.form().required != 0
     }
 
+    /// Whether it sets `neg`, `abs` or `sext` for one of its form's slots.
+    #[inline(always)]
+    pub fn modifies(&self, slot: &Slot) -> bool {
+        let is_set = |at: u8| at != 0 && self.bits.bit(at);
+        slot.neg | slot.abs | slot.sext != 0 && (is_set(slot.neg) || is_set(slot.abs) || is_set(slot.sext))
+    }
+
     /// How it was written.
+    #[inline]
     pub fn spelling(&self) -> Spelling {
         self.spelling
     }

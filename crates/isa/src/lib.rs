@@ -35,7 +35,7 @@ pub use bits::set_bits;
 pub use constant::{inline_code, inline_value};
 pub use decode::{DecodeError, decode, encoded_length, formats};
 pub use effects::{Counters, Effects, Part, RegisterUse};
-pub use encode::{Request, encode, encode_unchecked};
+pub use encode::{Request, encode, encode_into, encode_unchecked};
 pub use form::FormId;
 pub use free::FreeBits;
 pub use gfxasm_form::{

@@ -1,6 +1,6 @@
 //! The processors of the description.
 
-use crate::tables::{Feature, PROCESSORS};
+use crate::tables::{Feature, PROCESSOR_NUMBERS, PROCESSORS, ProcessorNumber};
 use core::{fmt, ops::Range};
 
 pub(crate) struct ProcessorRecord {
@@ -28,12 +28,15 @@ pub struct Version {
 
 /// One GPU, or a generic target that stands for several.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Processor(pub(crate) u8);
+pub struct Processor(
+    // Unlike a plain number, it needs no check as an index.
+    pub(crate) ProcessorNumber,
+);
 
 impl Processor {
     /// Every processor, oldest first, then the generic targets.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        (0..PROCESSORS.len() as u8).map(Self)
+        PROCESSOR_NUMBERS.iter().copied().map(Self)
     }
 
     /// Finds a processor by its name (`gfx802`) or an older one (`tonga`).
@@ -86,7 +89,7 @@ impl Processor {
 
     #[inline]
     pub(crate) fn record(self) -> &'static ProcessorRecord {
-        &PROCESSORS[usize::from(self.0)]
+        &PROCESSORS[self.0 as usize]
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::tables::{REGISTER_NAMES, REGISTER_PAGES};
 use crate::{Name, Processor, Word};
 use core::ops::Range;
-use gfxasm_form::{Letters, code};
+use gfxasm_form::{Letters, MOST_REGISTERS, code};
 
 /// A set of registers with one numbering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,6 +93,20 @@ pub fn scalar_alignment(count: u8) -> u16 {
     1 << (u16::from(count > 1) + u16::from(count > 2))
 }
 
+/// The runs of registers that a processor has.
+#[derive(Clone, Copy)]
+pub(crate) struct Registers(&'static [[u16; 4]; MOST_REGISTERS + 1]);
+
+impl Registers {
+    /// The name of `count` registers from an operand code.
+    #[inline(always)]
+    pub fn name_at(self, code: u16, count: u8) -> Option<Name> {
+        let page = self.0.get(usize::from(count))?[usize::from(code >> 8) % 4];
+        let letters = Letters(REGISTER_NAMES[usize::from(page)][usize::from(code % 256)]);
+        (letters != Letters::default()).then_some(Name(letters))
+    }
+}
+
 impl Processor {
     /// The codes of the SGPRs that an instruction can name.
     #[inline]
@@ -115,15 +129,12 @@ impl Processor {
     /// How registers are written without their half, if they exist.
     #[inline(always)]
     pub fn register_name(self, register: Register) -> Option<Name> {
-        self.name_at(register.code(), register.count).filter(|_| register.first < 256)
+        self.registers().name_at(register.code(), register.count).filter(|_| register.first < 256)
     }
 
-    /// The name of `count` registers from an operand code.
     #[inline(always)]
-    pub(crate) fn name_at(self, code: u16, count: u8) -> Option<Name> {
-        let page = REGISTER_PAGES[usize::from(self.0)].get(usize::from(count))?[usize::from(code >> 8) % 4];
-        let letters = Letters(REGISTER_NAMES[usize::from(page)][usize::from(code % 256)]);
-        (letters != Letters::default()).then_some(Name(letters))
+    pub(crate) fn registers(self) -> Registers {
+        Registers(&REGISTER_PAGES[self.0 as usize])
     }
 
     /// The kind of name that `count` scalar registers from a code have, if they exist.

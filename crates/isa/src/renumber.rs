@@ -69,7 +69,7 @@ impl Instruction {
     /// Whether it obeys the hardware's rules about its operands together, the constant bus aside.
     #[inline]
     pub fn obeys_rules(&self) -> bool {
-        rules::check(self).is_ok()
+        rules::check(self, self.form()).is_ok()
     }
 
     /// Equal SGPRs take one place on the constant bus, and might not fit if they differed.

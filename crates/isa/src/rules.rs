@@ -57,17 +57,12 @@ impl Bus {
 
 type Verdict = Result<(), &'static str>;
 
-fn demand(holds: bool, otherwise: &'static str) -> Verdict {
-    holds.ok_or(otherwise)
-}
-
 #[inline(always)]
-pub(crate) fn check(instruction: &Instruction) -> Verdict {
+pub(crate) fn check(instruction: &Instruction, form: &Form) -> Verdict {
     const CHECKED: u32 = 1 << Rule::WideDpp as u32
         | 1 << Rule::WholeAccumulator as u32
         | 1 << Rule::LowScalar as u32
         | 1 << Rule::WaveKey as u32;
-    let form = instruction.form();
     if form.encoding < Encoding::Vopd && form.rules & CHECKED == 0 { Ok(()) } else { check_form(instruction, form) }
 }
 
@@ -84,28 +79,24 @@ fn check_form(instruction: &Instruction, form: &Form) -> Verdict {
         Encoding::Image => image(instruction),
         Encoding::Export if instruction.is_set(Modifier::Compr) => {
             let enabled = instruction.bits().word(0);
-            demand(
-                enabled & 5 == enabled >> 1 & 5,
-                "with compr each register, or off, is written twice, as in v0, v0, off, off",
-            )
+            (enabled & 5 == enabled >> 1 & 5)
+                .ok_or("with compr each register, or off, is written twice, as in v0, v0, off, off")
         }
-        Encoding::Mubuf | Encoding::Mtbuf if instruction.is_set(Modifier::Addr64) => demand(
-            !instruction.is_set(Modifier::Offen) && !instruction.is_set(Modifier::Idxen),
-            "addr64 cannot go with offen or idxen",
-        ),
+        Encoding::Mubuf | Encoding::Mtbuf if instruction.is_set(Modifier::Addr64) => {
+            (!instruction.is_set(Modifier::Offen) && !instruction.is_set(Modifier::Idxen))
+                .ok_or("addr64 cannot go with offen or idxen")
+        }
         Encoding::Flat | Encoding::Global | Encoding::Scratch if instruction.target().has(Feature::Gfx125) => {
             scaled_offset(instruction)
         }
-        _ if form.has(Rule::WideDpp) => demand(
-            instruction.modifier(Modifier::DppCtrl).is_some_and(|control| control >> 4 == 0x15),
-            "DPP on 64-bit operands takes only row_newbcast, which gfx125x calls row_share",
-        ),
+        _ if form.has(Rule::WideDpp) => instruction
+            .modifier(Modifier::DppCtrl)
+            .is_some_and(|control| control >> 4 == 0x15)
+            .ok_or("DPP on 64-bit operands takes only row_newbcast, which gfx125x calls row_share"),
         _ if form.has(Rule::WholeAccumulator) => {
             match (instruction.register(Role::Dst), instruction.register(Role::Src2)) {
-                (Some(result), Some(sum)) => demand(
-                    result.count <= 4 || result == sum || !result.overlaps(sum),
-                    "the accumulator must be the result's registers, or not overlap them",
-                ),
+                (Some(result), Some(sum)) => (result.count <= 4 || result == sum || !result.overlaps(sum))
+                    .ok_or("the accumulator must be the result's registers, or not overlap them"),
                 _ => Ok(()),
             }
         }
@@ -119,17 +110,13 @@ fn check_form(instruction: &Instruction, form: &Form) -> Verdict {
                     .is_some_and(|register| register.file == RegisterFile::Scalar && register.first != code::NULL)
             };
             let mut sources = [Role::Src0, Role::Src1, Role::Src2].into_iter().enumerate();
-            demand(
-                !sources.any(|(at, role)| is_scalar(role) && high >> at & 1 != 0),
-                "an SGPR here needs 0 in op_sel and in op_sel_hi",
-            )
+            (!sources.any(|(at, role)| is_scalar(role) && high >> at & 1 != 0))
+                .ok_or("an SGPR here needs 0 in op_sel and in op_sel_hi")
         }
         _ if form.has(Rule::WaveKey) && instruction.target().wave32 => {
             let width = instruction.id().modifier(Modifier::IndexKey).map_or(1, |slot| slot.field.width());
-            demand(
-                instruction.modifier(Modifier::IndexKey) < Some(1 << (width - 1)),
-                "in wave32 index_key has half its wave64 range",
-            )
+            (instruction.modifier(Modifier::IndexKey) < Some(1 << (width - 1)))
+                .ok_or("in wave32 index_key has half its wave64 range")
         }
         _ => Ok(()),
     }
@@ -139,32 +126,30 @@ fn scaled_offset(instruction: &Instruction) -> Verdict {
     let has_offset = instruction.register(Role::Address).is_some_and(|address| address.count == 1);
     let is_async = instruction.slots().filter(|(slot, _)| slot.role == Role::Address).count() > 1;
     let has_offset = if is_async { instruction.register(Role::ScalarAddress).is_some() } else { has_offset };
-    demand(has_offset || !instruction.is_set(Modifier::ScaleOffset), "scale_offset needs a 32-bit offset in a VGPR")
+    (has_offset || !instruction.is_set(Modifier::ScaleOffset)).ok_or("scale_offset needs a 32-bit offset in a VGPR")
 }
 
 fn image(instruction: &Instruction) -> Verdict {
     let (form, Some(mask)) = (instruction.form(), instruction.modifier(Modifier::Dmask)) else { return Ok(()) };
     let listed =
         instruction.slots().filter(|(slot, _)| slot.listed).map(|(slot, _)| instruction.width(slot)).sum::<u8>();
-    demand(
-        listed == 0 || listed == instruction.address_words(),
-        "the address needs more registers for this instruction, dim and a16",
-    )?;
+    (listed == 0 || listed == instruction.address_words())
+        .ok_or("the address needs more registers for this instruction, dim and a16")?;
     if form.has(Rule::Atomic) {
-        demand([1, 3, 15].contains(&mask), "an atomic's dmask must be 0x1, 0x3 or 0xf")?;
+        [1, 3, 15].contains(&mask).ok_or("an atomic's dmask must be 0x1, 0x3 or 0xf")?;
         let (least, most) = if form.has(Rule::CompareSwap) { (2, 5) } else { (1, 3) };
         let count = instruction.register(Role::Data).map_or(0, |data| data.count);
-        demand((least..=most).contains(&count), "this atomic has no data of the size that dmask gives")?;
+        (least..=most).contains(&count).ok_or("this atomic has no data of the size that dmask gives")?;
     }
-    demand(!form.has(Rule::Gather) || mask.count_ones() == 1, "dmask must pick exactly one channel to gather")?;
+    (!form.has(Rule::Gather) || mask.count_ones() == 1).ok_or("dmask must pick exactly one channel to gather")?;
     let has_samples = instruction.modifier(Modifier::Dim).is_none_or(|dim| dim >= 6);
-    demand(!form.has(Rule::Multisample) || has_samples, "dim must be SQ_RSRC_IMG_2D_MSAA or SQ_RSRC_IMG_2D_MSAA_ARRAY")
+    (!form.has(Rule::Multisample) || has_samples).ok_or("dim must be SQ_RSRC_IMG_2D_MSAA or SQ_RSRC_IMG_2D_MSAA_ARRAY")
 }
 
 /// The halves of a dual issue read each source from a different bank of VGPRs.
 fn dual_issue(instruction: &Instruction) -> Verdict {
     let target = instruction.target();
-    demand(target.wave32, "dual issue exists only in wave32")?;
+    target.wave32.ok_or("dual issue exists only in wave32")?;
     // For each half: the VGPRs of its three sources, then of its result. The count is 0 where there are none.
     let mut halves = [[(0u16, 0u8); 4]; 2];
     let mut moves = 2;
@@ -179,7 +164,8 @@ fn dual_issue(instruction: &Instruction) -> Verdict {
     }
     let is_long = instruction.form().has(Rule::Vopd3);
     let [(x, x_count), (y, y_count)] = halves.map(|half| half[3]);
-    demand(x >= y + u16::from(y_count) || y >= x + u16::from(x_count), "the two results must be different registers")?;
+    (x >= y + u16::from(y_count) || y >= x + u16::from(x_count))
+        .ok_or("the two results must be different registers")?;
     if moves == 2 && target.has(Feature::Gfx12) {
         return Ok(());
     }
@@ -191,7 +177,7 @@ fn dual_issue(instruction: &Instruction) -> Verdict {
         let [x, y] = halves.map(|half| half[place]);
         banks_of(x) & banks_of(y) == 0 || x == y && target.has(Feature::Gfx125)
     };
-    demand(apart(0, 4), "the two first sources must be in different VGPR banks: their numbers must differ modulo 4")?;
-    demand(apart(1, 4), "the two second sources must be in different VGPR banks: their numbers must differ modulo 4")?;
-    demand(apart(2, if is_long { 4 } else { 2 }), "the two third sources must be in different VGPR banks")
+    apart(0, 4).ok_or("the two first sources must be in different VGPR banks: their numbers must differ modulo 4")?;
+    apart(1, 4).ok_or("the two second sources must be in different VGPR banks: their numbers must differ modulo 4")?;
+    apart(2, if is_long { 4 } else { 2 }).ok_or("the two third sources must be in different VGPR banks")
 }

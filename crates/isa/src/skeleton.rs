@@ -40,7 +40,7 @@ impl Instruction {
                 _ => {}
             }
         }
-        if self.bytes().len() > 16 || rules::check(self).is_err() {
+        if self.bytes().len() > 16 || rules::check(self, self.form()).is_err() {
             return None;
         }
         let skeleton = self.bits().low() & !free & !(if bus_reads == 1 { on_bus } else { 0 });

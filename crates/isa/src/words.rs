@@ -23,11 +23,15 @@ impl Name {
         &LETTERS.as_bytes()[self.0.range()]
     }
 
+    /// What follows them in [`Self::padded`].
+    pub const SEPARATOR: &str = Letters::SEPARATOR;
+
     /// With those that follow them in the table, for a copy of fixed size, and their own count. Few names are longer.
     #[inline(always)]
     pub fn padded(self) -> Option<(&'static [u8; Letters::PADDED], usize)> {
-        let block: &[u8; _] = LETTERS.as_bytes().get(self.0.range().start..)?.first_chunk()?;
-        (self.0.count() <= Letters::PADDED).then_some((block, self.0.count()))
+        let start = self.0.range().start;
+        let block = LETTERS.as_bytes().get(start..start + Letters::PADDED)?.as_array()?;
+        (self.0.count() <= Letters::PADDED - Self::SEPARATOR.len()).then_some((block, self.0.count()))
     }
 }
 
@@ -91,7 +95,7 @@ impl Word {
     #[inline]
     pub fn meanings(self) -> &'static [Meaning] {
         let record = &WORDS[usize::from(self.0)];
-        &MEANINGS[record.meanings.into()..][..record.count.into()]
+        &MEANINGS[record.meanings.into()..usize::from(record.meanings) + usize::from(record.count)]
     }
 
     /// The modifier that it starts.
@@ -165,7 +169,7 @@ impl Mnemonic {
     pub fn of(processor: Processor, word: Word) -> Option<Self> {
         let start = usize::from(MNEMONICS[usize::from(processor.record().model) * WORDS.len() + usize::from(word.0)]);
         let count = *CANDIDATES.get(start.wrapping_sub(1))?;
-        Some(Self(&CANDIDATES[start..][..count.into()]))
+        Some(Self(&CANDIDATES[start..start + usize::from(count)]))
     }
 
     /// Its forms, the preferred one first.

@@ -1,7 +1,8 @@
 //! A position in one statement, with the tokens that instructions and directives share.
 
 use crate::Error;
-use wide::u8x16;
+use std::ops::Range;
+use wide::i8x16;
 
 /// A number as it was written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,16 +68,38 @@ pub const fn is_blank(byte: u8) -> bool {
     CLASSES[byte as usize] & BLANK != 0
 }
 
-/// A bit for each of these bytes that passes [`is_name_part`].
+/// Where a name that goes on at `at` ends, or else an earlier place: it passes only letters, digits and `_`, up to 16.
 #[inline(always)]
-fn name_parts(block: [u8; 16]) -> u32 {
-    let (bytes, splat) = (u8x16::from_array(block), u8x16::splat);
-    let within = |bytes: u8x16, least: u8, most: u8| {
-        let distance = bytes - splat(least);
-        distance.min(splat(most - least)).simd_eq(distance)
+fn skip_usual_parts(text: &[u8], at: usize) -> usize {
+    let Some(last_block) = text.len().checked_sub(16) else { return at };
+    // Near the end, the block starts early and its first bits are dropped.
+    let from = at.min(last_block);
+    let bytes = i8x16::from_array(text[from..].first_chunk::<16>().copied().unwrap_or_default().map(u8::cast_signed));
+    let within = |bytes: i8x16, least: u8, most: u8| {
+        (bytes + i8x16::splat((0x7f - most) as i8)).simd_gt(i8x16::splat((0x7e - (most - least)) as i8))
     };
-    let marks = (*b"_.$?").into_iter().fold(u8x16::ZERO, |marks, mark| marks | bytes.simd_eq(splat(mark)));
-    (within(bytes | splat(0x20), b'a', b'z') | within(bytes, b'0', b'9') | marks).to_bitmask()
+    let parts = within(bytes | i8x16::splat(0x20), b'a', b'z')
+        | within(bytes, b'0', b'9')
+        | bytes.simd_eq(i8x16::splat(b'_' as i8));
+    at + (parts.to_bitmask() >> (at - from)).trailing_ones() as usize
+}
+
+/// Where a name that goes on at `at` ends.
+#[inline(always)]
+fn name_end(text: &[u8], at: usize) -> usize {
+    #[inline(always)]
+    fn goes_on(text: &[u8], at: usize) -> bool {
+        text.get(at).is_some_and(|&byte| is_name_part(byte))
+    }
+    #[inline(never)]
+    fn long_name_end(text: &[u8], mut at: usize) -> usize {
+        while goes_on(text, at) {
+            at = skip_usual_parts(text, at + 1);
+        }
+        at
+    }
+    let end = skip_usual_parts(text, at);
+    if goes_on(text, end) { long_name_end(text, end) } else { end }
 }
 
 /// A position in one statement, which has no comments and no line end. Spans count from the start of `text`.
@@ -104,13 +127,17 @@ impl<'a> Cursor<'a> {
     /// The next eight bytes, the first one lowest, with zeros past the end.
     #[inline(always)]
     pub(crate) fn window(&self) -> u64 {
-        let Some(last) = self.text.len().checked_sub(8) else {
-            return self.rest().iter().rfold(0, |window, &byte| window << 8 | u64::from(byte));
-        };
-        // Near the end, it starts early and its first bytes are dropped.
-        let from = self.at.min(last);
-        let window = self.text[from..].first_chunk().copied().map_or(0, u64::from_le_bytes);
-        window.unbounded_shr(8 * (self.at - from) as u32)
+        #[cold]
+        fn of_short_text(rest: &[u8]) -> u64 {
+            rest.iter().rfold(0, |window, &byte| window << 8 | u64::from(byte))
+        }
+        if let Some(&window) = self.text.get(self.at..self.at.wrapping_add(8)).and_then(<[u8]>::as_array) {
+            return u64::from_le_bytes(window);
+        }
+        match self.text.last_chunk() {
+            Some(&last) => u64::from_le_bytes(last).unbounded_shr(8 * (self.at + 8 - self.text.len()) as u32),
+            None => of_short_text(self.rest()),
+        }
     }
 
     /// Skips blanks and returns the next byte, or 0 at the end.
@@ -141,7 +168,7 @@ impl<'a> Cursor<'a> {
     /// Skips blanks, and `byte` if it is next.
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
+        let found = self.text.get(self.at) == Some(&byte) || self.peek() == byte;
         self.at += usize::from(found);
         found
     }
@@ -155,22 +182,22 @@ impl<'a> Cursor<'a> {
     /// Skips blanks and reads a name. It is empty if none is next.
     #[inline(always)]
     pub fn name(&mut self) -> &'a [u8] {
-        if !is_name_start(self.peek()) {
-            return &[];
-        }
-        let Some(last_block) = self.text.len().checked_sub(16) else { return self.take_while(is_name_part) };
-        let (start, mut at) = (self.at, self.at);
-        loop {
-            // Near the end, the block starts early and its first bits are dropped.
-            let from = at.min(last_block);
-            let block = self.text[from..].first_chunk().map_or(0, |&block| name_parts(block));
-            let length = (block >> (at - from)).trailing_ones() as usize;
-            at += length;
-            if length < 16 {
-                self.at = at;
-                return &self.text[start..at];
-            }
-        }
+        if is_name_start(self.peek()) { self.word_after(1) } else { &[] }
+    }
+
+    /// Like [`Cursor::name`], but gives its place.
+    #[inline(always)]
+    pub fn name_span(&mut self) -> Range<usize> {
+        let length = self.name().len();
+        self.at - length..self.at
+    }
+
+    /// Reads the bytes that pass [`is_name_part`], of which the first `known` are known to.
+    #[inline(always)]
+    pub fn word_after(&mut self, known: usize) -> &'a [u8] {
+        let start = self.at;
+        self.at = name_end(self.text, start + known);
+        &self.text[start..self.at]
     }
 
     /// Reads bytes while they pass a test.
@@ -201,26 +228,45 @@ impl<'a> Cursor<'a> {
         if !(first.is_ascii_digit() || first == b'.' && self.byte(1).is_ascii_digit()) {
             return Ok(None);
         }
-        let start = self.at;
-        let (radix, value) = match (first, self.byte(1) | 0x20) {
-            (b'0', b'x') => (16, self.digits::<16>(2)),
-            (b'0', b'b') if self.byte(2).is_ascii_digit() => (2, self.digits::<2>(2)),
-            (b'0', _) => (8, self.digits::<8>(0)),
-            _ => (10, self.digits::<10>(0)),
-        };
-        match value {
-            Some(value) if !is_name_part(self.byte(0)) => Ok(Some(Number::Integer(value as i64))),
-            _ => self.number_with_suffix(start, radix, value),
+        match self.plain_integer() {
+            Some(value) => Ok(Some(Number::Integer(value))),
+            None => {
+                let mut cursor = *self;
+                let number = cursor.number_with_suffix();
+                self.at = cursor.at;
+                number
+            }
         }
     }
 
-    /// Reads the digits after a prefix. `None` if there are none or they pass 64 bits.
+    /// Reads an unsigned integer without a suffix, if one starts at the very next byte.
+    #[inline(always)]
+    pub(crate) fn plain_integer(&mut self) -> Option<i64> {
+        let mut cursor = *self;
+        let value = cursor.digits_of_radix().1.filter(|_| !is_name_part(cursor.byte(0)))?;
+        self.at = cursor.at;
+        Some(value as i64)
+    }
+
+    /// Reads a prefix such as `0x`, and digits. Gives the radix, and the value if there is one of 64 bits.
+    #[inline(always)]
+    fn digits_of_radix(&mut self) -> (u8, Option<u64>) {
+        if self.byte(0) != b'0' {
+            return (10, self.digits::<10>(0));
+        }
+        match self.byte(1) | 0x20 {
+            b'x' => (16, self.digits::<16>(2)),
+            b'b' if self.byte(2).is_ascii_digit() => (2, self.digits::<2>(2)),
+            _ => (8, self.digits::<8>(0)),
+        }
+    }
+
     #[inline(always)]
     fn digits<const RADIX: u8>(&mut self, prefix: usize) -> Option<u64> {
         let (start, mut value) = (self.at + prefix, 0u64);
+        let digit = |&byte: &u8| if RADIX > 10 { DIGITS[usize::from(byte)] } else { byte.wrapping_sub(b'0') };
         let mut at = start;
-        while let Some(digit) = self.text.get(at).map(|&byte| DIGITS[usize::from(byte)]).filter(|&digit| digit < RADIX)
-        {
+        while let Some(digit) = self.text.get(at).map(digit).filter(|&digit| digit < RADIX) {
             (value, at) = (value.wrapping_mul(RADIX.into()).wrapping_add(digit.into()), at + 1);
         }
         self.at = at;
@@ -228,7 +274,9 @@ impl<'a> Cursor<'a> {
     }
 
     #[cold]
-    fn number_with_suffix(&mut self, start: usize, radix: u8, value: Option<u64>) -> Result<Option<Number>, Error> {
+    fn number_with_suffix(&mut self) -> Result<Option<Number>, Error> {
+        let start = self.at;
+        let (radix, value) = self.digits_of_radix();
         let digits_end = self.at;
         let suffix = self.take_while(is_name_part);
         let is = |options: &[&str]| options.iter().any(|option| suffix.eq_ignore_ascii_case(option.as_bytes()));

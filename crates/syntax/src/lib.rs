@@ -30,4 +30,4 @@ pub use print::{Names, print, print_register};
 pub use records::mix;
 pub use scope::{Extent, NoSymbols, Scope, Value};
 pub use stencil::{LineBuffer, Stencils};
-pub use text::{append_first, hex_digits};
+pub use text::{append_first, append_with, hex_digits};

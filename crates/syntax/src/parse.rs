@@ -3,11 +3,10 @@
 use crate::{Cursor, Error, Extent, Number, Scope, Value, exact, explain, is_name_start};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
-    Argument, Encoding, Feature, FormId, Given, Instruction, Kind, Mnemonic, Modifier, ModifierArgument, Register,
-    RegisterFile, Request, Rule, Table, Target, Word, encode,
+    Argument, Encoding, Feature, FormId, Given, Instruction, Kind, Mismatch, Mnemonic, Modifier, ModifierArgument,
+    Register, RegisterFile, Request, Rule, Table, Target, Word, encode_into, encode_unchecked,
 };
 use std::cell::Cell;
-use std::hint::select_unpredictable;
 use std::ops::{Range, RangeInclusive};
 
 /// More than any form has.
@@ -50,18 +49,26 @@ pub struct Parsed {
     pub ends: [u16; 4],
 }
 
+impl Parsed {
+    pub(crate) fn placeholder(target: &Target) -> Self {
+        Self { instruction: Instruction::placeholder(target), fixup: None, ends: [0; _] }
+    }
+}
+
 /// Whether it is a VGPR, an AGPR or an SGPR, and not a special register.
 #[inline(always)]
 pub(crate) fn is_numbered(target: &Target, register: Register) -> bool {
-    (register.file != RegisterFile::Scalar) | (register.end() <= target.processor.sgprs().end)
+    register.file != RegisterFile::Scalar || register.end() <= target.processor.sgprs().end
 }
 
 /// Counts an operand's registers in [`Parsed::ends`].
 #[inline(always)]
 pub(crate) fn raise_end(ends: &mut [u16; 4], target: &Target, argument: &Argument) {
-    if let Given::Register(register) = argument.value {
+    if let Given::Register(register) = argument.value
+        && is_numbered(target, register)
+    {
         let end = &mut ends[register.file as usize];
-        *end = select_unpredictable(is_numbered(target, register), register.end(), 0).max(*end);
+        *end = register.end().max(*end);
     }
 }
 
@@ -89,24 +96,29 @@ fn find_word(name: &[u8]) -> Option<Word> {
 /// assert_eq!(parsed.instruction.bytes(), 0x02000501_u32.to_le_bytes());
 /// ```
 pub fn parse(target: &Target, cursor: &mut Cursor<'_>, scope: &mut dyn Scope) -> Result<Parsed, Error> {
-    let mut parser = Parser::new(target, cursor, scope)?;
-    let parsed = parser.instruction();
+    let mnemonic = cursor.name_span();
+    let mut parser = Parser::new(target, *cursor, mnemonic, scope)?;
+    let mut parsed = Parsed::placeholder(target);
+    let outcome = parser.instruction(&mut parsed);
     cursor.at = parser.cursor.at;
-    parsed
+    outcome.map(|()| parsed)
 }
 
 #[inline(always)]
-fn read_mnemonic(target: &Target, cursor: &mut Cursor<'_>) -> Result<(Word, Mnemonic, Range<usize>), Error> {
-    let name = cursor.name();
-    let span = cursor.at - name.len()..cursor.at;
-    match find_word(name).and_then(|word| Some((word, Mnemonic::of(target.processor, word)?))) {
-        Some((word, mnemonic)) => Ok((word, mnemonic, span)),
-        None if name.is_empty() => Err(cursor.unexpected("an instruction")),
-        None => match without_idle_suffix(target, name) {
-            Some((word, mnemonic)) => Ok((word, mnemonic, span)),
-            None => Err(explain::unknown_mnemonic(target.processor, name, span)),
-        },
+fn find_mnemonic(target: &Target, text: &[u8], span: Range<usize>) -> Result<(Word, Mnemonic), Error> {
+    #[cold]
+    fn unusual(target: &Target, text: &[u8], span: Range<usize>) -> Result<(Word, Mnemonic), Error> {
+        let name = &text[span.clone()];
+        match find_word(name).and_then(|word| Some((word, Mnemonic::of(target.processor, word)?))) {
+            Some(found) => Ok(found),
+            None if name.is_empty() => Err(Cursor { text, at: span.start }.unexpected("an instruction")),
+            None => {
+                without_idle_suffix(target, name).ok_or_else(|| explain::unknown_mnemonic(target.processor, name, span))
+            }
+        }
     }
+    let found = Word::find(&text[span.clone()]).and_then(|word| Some((word, Mnemonic::of(target.processor, word)?)));
+    found.map_or_else(|| unusual(target, text, span), Ok)
 }
 
 /// Scalar and memory instructions take `_e32`, which then says nothing.
@@ -115,6 +127,13 @@ fn without_idle_suffix(target: &Target, name: &[u8]) -> Option<(Word, Mnemonic)>
     let word =
         Word::find(name.to_ascii_lowercase().strip_suffix(b"_e32")?).filter(|word| !word.bytes().starts_with(b"v_"))?;
     Some((word, Mnemonic::of(target.processor, word)?))
+}
+
+/// Whether what follows a number cannot make an expression of it.
+#[inline(always)]
+fn ends_number(mut cursor: Cursor<'_>) -> bool {
+    let next = cursor.peek();
+    matches!(next, 0 | b',' | b')' | b']' | b':') || is_name_start(next)
 }
 
 /// The state of reading one instruction. The `parse_` and `symbolic` modules add its methods.
@@ -144,12 +163,17 @@ pub(crate) struct Parser<'a, 't> {
 }
 
 impl<'a, 't> Parser<'a, 't> {
-    /// Reads the mnemonic.
+    /// The cursor is past the mnemonic.
     #[inline(always)]
-    pub fn new(target: &'a Target, cursor: &mut Cursor<'t>, scope: &'a mut dyn Scope) -> Result<Self, Error> {
-        let (_, mnemonic, mnemonic_span) = read_mnemonic(target, cursor)?;
-        let Some(first_form) = mnemonic.forms().next() else { return Err(cursor.unexpected("an instruction")) };
-        Ok(Self::after_mnemonic(target, *cursor, scope, mnemonic, mnemonic_span, first_form))
+    pub fn new(
+        target: &'a Target,
+        cursor: Cursor<'t>,
+        mnemonic_span: Range<usize>,
+        scope: &'a mut dyn Scope,
+    ) -> Result<Self, Error> {
+        let (_, mnemonic) = find_mnemonic(target, cursor.text, mnemonic_span.clone())?;
+        let Some(first_form) = mnemonic.forms().next() else { return Err({ cursor }.unexpected("an instruction")) };
+        Ok(Self::after_mnemonic(target, cursor, scope, mnemonic, mnemonic_span, first_form))
     }
 
     #[inline(always)]
@@ -184,9 +208,9 @@ impl<'a, 't> Parser<'a, 't> {
 
     /// Reads all that follows the mnemonic, and encodes it.
     #[inline]
-    pub fn instruction(&mut self) -> Result<Parsed, Error> {
+    pub fn instruction(&mut self, parsed: &mut Parsed) -> Result<(), Error> {
         self.items()?;
-        self.finish()
+        self.finish(parsed)
     }
 
     /// Has the scope read an expression.
@@ -214,55 +238,71 @@ impl<'a, 't> Parser<'a, 't> {
     #[inline(never)]
     fn items(&mut self) -> Result<(), Error> {
         let form = self.first_form.record();
-        let has_own_syntax = form.has(Rule::OwnSyntax);
-        loop {
-            let (byte, start) = (self.cursor.peek(), self.cursor.at);
-            let own_kind = || self.first_form.slots().nth(self.operands.len()).map(|slot| slot.kind);
-            match byte {
-                _ if start >= self.cursor.text.len() => return Ok(()),
-                _ if has_own_syntax && let Some(kind) = own_kind().filter(|kind| *kind >= Kind::Label) => {
-                    let value = self.symbolic(kind)?;
-                    self.push_operand(value.into(), start)?;
+        let is_special = form.has(Rule::OwnSyntax) || form.encoding == Encoding::Image;
+        while !self.cursor.at_end() {
+            let mut window = self.cursor.window();
+            loop {
+                if !(is_special && self.special_item(window as u8)?) {
+                    self.item(window)?;
                 }
-                b':' if self.cursor.byte(1) == b':' && self.second.is_none() => {
-                    self.cursor.at += 2;
-                    self.second = Some(self.second_mnemonic()?);
-                }
-                b'[' if form.encoding == Encoding::Image
-                    && self.operands.len() == 1
-                    && self.target.has(Feature::Gfx10) =>
-                {
-                    self.address_list()?;
-                }
-                _ => self.operand_or_modifier(byte)?,
+                // After the usual separator, what is left of a window is enough for the next item.
+                window = self.cursor.window();
+                let [b',', b' ', b'!'..=u8::MAX, ..] = window.to_le_bytes() else { break };
+                (self.cursor.at, window) = (self.cursor.at + 2, window >> 16);
             }
-            if self.cursor.rest().starts_with(b", ") {
-                self.cursor.at += 2;
-            } else {
-                self.cursor.eat(b',');
-            }
+            self.cursor.eat(b',');
         }
+        Ok(())
+    }
+
+    /// Reads what means something else in this instruction than in most. Returns false if that is not next.
+    #[inline(never)]
+    fn special_item(&mut self, first_byte: u8) -> Result<bool, Error> {
+        let (form, start, count) = (self.first_form.record(), self.cursor.at, self.operands.len());
+        let (is_image, own_kind) =
+            (form.encoding == Encoding::Image, self.first_form.slots().nth(count).map(|slot| slot.kind));
+        match first_byte {
+            _ if let Some(kind) = own_kind.filter(|kind| form.has(Rule::OwnSyntax) && *kind >= Kind::Label) => {
+                let value = self.symbolic(kind)?;
+                self.push_operand(value.into(), start)?;
+            }
+            b'[' if is_image && count == 1 && self.target.has(Feature::Gfx10) => self.address_list()?,
+            // After an image's operands, `a16` is no AGPR.
+            b'a' if is_image && count >= 3 => self.named_item()?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Reads `::` and the mnemonic after it, if that is next.
+    #[inline]
+    pub fn eat_second(&mut self) -> Result<bool, Error> {
+        let is_next = self.cursor.rest().starts_with(b"::") && self.second.is_none();
+        if is_next {
+            self.cursor.at += 2;
+            self.second = Some(self.second_mnemonic()?);
+        }
+        Ok(is_next)
     }
 
     /// Some dual instructions only ever come second, and so have no forms under their own name.
     #[inline(never)]
     fn second_mnemonic(&mut self) -> Result<Word, Error> {
-        let start = self.cursor.at;
+        let span = self.cursor.name_span();
+        let name = &self.cursor.text[span.clone()];
         if let Some(word) =
-            find_word(self.cursor.name()).filter(|word| self.mnemonic.forms().any(|form| form.second() == Some(*word)))
+            find_word(name).filter(|word| self.mnemonic.forms().any(|form| form.second() == Some(*word)))
         {
             return Ok(word);
         }
-        self.cursor.at = start;
-        let (word, mnemonic, _) = read_mnemonic(self.target, &mut self.cursor)?;
+        let (word, mnemonic) = find_mnemonic(self.target, self.cursor.text, span)?;
         Ok(mnemonic.forms().next().map_or(word, FormId::name))
     }
 
     #[inline(always)]
     pub fn push_operand(&mut self, mut argument: Argument, start: usize) -> Result<(), Error> {
-        // A buffer's format used to be written before its last operand.
-        if !self.modifiers.is_empty() && self.modifiers.iter().any(|(modifier, _)| *modifier != Modifier::Format) {
-            return Err(explain::operand_after_modifier(self, start));
+        if !self.modifiers.is_empty() {
+            self.ensure_operand_is_due(start)?;
         }
         argument.second = self.second.is_some();
         raise_end(&mut self.ends, self.target, &argument);
@@ -271,39 +311,59 @@ impl<'a, 't> Parser<'a, 't> {
         Ok(())
     }
 
-    #[inline]
+    /// A buffer's format used to be written before its last operand.
+    #[cold]
+    fn ensure_operand_is_due(&self, start: usize) -> Result<(), Error> {
+        let is_due = self.modifiers.iter().all(|(modifier, _)| *modifier == Modifier::Format);
+        is_due.ok_or_else(|| explain::operand_after_modifier(self, start))
+    }
+
+    #[inline(always)]
     pub fn push_modifier(&mut self, modifier: ModifierArgument, start: usize) -> Result<(), Error> {
         self.modifiers.try_push(modifier).map_err(|_| self.error(start, "no instruction has this many modifiers"))?;
         self.modifier_spans.push(start..self.cursor.at);
         Ok(())
     }
 
+    #[inline(always)]
+    fn request(&self) -> Request<'_> {
+        Request { mnemonic: self.mnemonic, second: self.second, operands: &self.operands, modifiers: &self.modifiers }
+    }
+
     #[inline(never)]
-    fn finish(&mut self) -> Result<Parsed, Error> {
-        let request = Request {
-            mnemonic: self.mnemonic,
-            second: self.second,
-            operands: &self.operands,
-            modifiers: &self.modifiers,
-        };
-        self.is_singular.update(|is_singular| is_singular | self.is_unchecked | self.unused.is_some());
-        let encoded = if self.is_unchecked {
-            gfxasm_isa::encode_unchecked(self.target, &request)
-        } else {
-            encode(self.target, &request)
-        };
-        let mut instruction = encoded.map_err(|mismatch| explain::mismatch(self, mismatch))?;
-        if let Some(unused) = self.unused.take() {
-            instruction =
-                exact::flip_unused(&instruction, &unused.0).map_err(|message| Error::new(unused.1, message))?;
+    fn finish(&mut self, parsed: &mut Parsed) -> Result<(), Error> {
+        (parsed.fixup, parsed.ends) = (None, self.ends);
+        if let Err(mismatch) = encode_into(self.target, &self.request(), &mut parsed.instruction) {
+            parsed.instruction = self.unchecked(mismatch)?;
         }
-        let fixup = self.deferred.take().map(|(expression, span)| {
+        if self.is_unchecked || self.unused.is_some() || self.deferred.is_some() {
+            self.finish_unusual(parsed)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The instruction, if it is meant to break the rules.
+    #[cold]
+    fn unchecked(&self, mismatch: Mismatch) -> Result<Instruction, Error> {
+        let encoded = if self.is_unchecked { encode_unchecked(self.target, &self.request()) } else { Err(mismatch) };
+        encoded.map_err(|mismatch| explain::mismatch(self, mismatch))
+    }
+
+    #[inline(never)]
+    fn finish_unusual(&mut self, Parsed { instruction, fixup, .. }: &mut Parsed) -> Result<(), Error> {
+        self.is_singular.update(|is_singular| is_singular | self.is_unchecked | self.unused.is_some());
+        if let Some(unused) = self.unused.take() {
+            *instruction =
+                exact::flip_unused(instruction, &unused.0).map_err(|message| Error::new(unused.1, message))?;
+        }
+        *fixup = self.deferred.take().map(|(expression, span)| {
             let length = instruction.literal_length();
             let kind = [FixupKind::Branch, FixupKind::Literal32, FixupKind::Literal64][length / 4];
             let offset = if length == 0 { 0 } else { instruction.bytes().len() - length };
             Fixup { kind, offset: offset as u8, expression, span }
         });
-        Ok(Parsed { instruction, fixup, ends: self.ends })
+        Ok(())
     }
 
     /// An error from `start` to the cursor.
@@ -315,16 +375,14 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     /// Reads a number that nothing continues. Otherwise it reads nothing.
-    #[inline(always)]
+    #[inline(never)]
     pub fn lone_number(&mut self, extent: Extent) -> Result<Option<Number>, Error> {
         let mut cursor = self.cursor;
         let negative = cursor.eat(b'-');
         let Some(number) = cursor.number()? else { return Ok(None) };
-        let end = cursor.at;
-        let next = cursor.peek();
-        let is_alone = extent == Extent::Term || matches!(next, 0 | b',' | b')' | b']' | b':') || is_name_start(next);
+        let is_alone = extent == Extent::Term || ends_number(cursor);
         if is_alone {
-            self.cursor.at = end;
+            self.cursor.at = cursor.at;
         }
         Ok(is_alone.then(|| match number {
             Number::Integer(value) if negative => Number::Integer(value.wrapping_neg()),
@@ -333,9 +391,27 @@ impl<'a, 't> Parser<'a, 't> {
         }))
     }
 
+    /// The commonest case of [`Self::lone_number`]: no blank, sign or suffix.
+    #[inline(always)]
+    pub fn lone_digits(&mut self) -> Option<i64> {
+        let mut cursor = self.cursor;
+        let value = cursor.plain_integer().filter(|_| ends_number(cursor))?;
+        self.cursor.at = cursor.at;
+        Some(value)
+    }
+
     /// Reads an integer expression whose value is known.
-    #[inline]
+    #[inline(always)]
     pub fn integer(&mut self) -> Result<i64, Error> {
+        #[inline(never)]
+        fn lone_digits(parser: &mut Parser<'_, '_>) -> Option<i64> {
+            parser.lone_digits()
+        }
+        lone_digits(self).map_or_else(|| self.other_integer(), Ok)
+    }
+
+    #[inline(never)]
+    fn other_integer(&mut self) -> Result<i64, Error> {
         let start = self.cursor.at;
         match self.lone_number(Extent::Whole)? {
             Some(Number::Integer(value)) => Ok(value),

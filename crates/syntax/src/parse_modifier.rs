@@ -1,17 +1,17 @@
 //! Reads a modifier's value, in the style that the description declares for it.
 
 use crate::parse::Parser;
-use crate::{Error, explain, is_name_part};
+use crate::{Error, explain};
 use gfxasm_isa::{Feature, Modifier, ModifierValue, Style, Table, Word};
 
 impl Parser<'_, '_> {
     /// Reads the rest of a modifier after its name. Returns false if the name starts an operand instead.
-    #[inline]
-    pub fn modifier(&mut self, name: &[u8], word: Option<Word>, start: usize) -> Result<bool, Error> {
+    #[inline(always)]
+    pub fn modifier(&mut self, name: &[u8], known: Option<(Word, Modifier)>, start: usize) -> Result<bool, Error> {
         let name_end = self.cursor.at;
         let has_value = self.cursor.peek() == b':' && self.cursor.byte(1) != b':';
         self.cursor.at = if has_value { self.cursor.at + 1 } else { name_end };
-        let Some((word, modifier)) = word.and_then(|word| Some((word, word.modifier()?))) else {
+        let Some((word, modifier)) = known else {
             return self.other_modifier(name, has_value, start);
         };
         let slot = modifier.declaration();
@@ -45,6 +45,7 @@ impl Parser<'_, '_> {
     }
 
     /// A symbol may have the name of a flag, where an operand is still due.
+    #[inline(never)]
     fn is_symbol_operand(&self, name: &[u8]) -> bool {
         let is_due = self.modifiers.is_empty() && self.operands.len() < self.first_form.slots().len();
         is_due && self.is_defined(name)
@@ -55,6 +56,7 @@ impl Parser<'_, '_> {
     }
 
     /// The spellings that are not a modifier's own name.
+    #[inline(never)]
     fn other_modifier(&mut self, name: &[u8], has_value: bool, start: usize) -> Result<bool, Error> {
         match name {
             b"dfmt" | b"nfmt" if has_value && !self.target.has(Feature::Gfx10) => self.split_format(name, start)?,
@@ -75,6 +77,7 @@ impl Parser<'_, '_> {
         Ok(true)
     }
 
+    #[inline(never)]
     fn choice(&mut self, word: Word, table: Table, has_value: bool, start: usize) -> Result<u32, Error> {
         let index = match has_value {
             true if word.bytes() == b"quad_perm" => Some(self.list(2, 4..=4, start)?.into()),
@@ -103,6 +106,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads a list of numbers of `width` bits, and packs them from the lowest bit.
+    #[inline(never)]
     fn list(&mut self, width: u32, lengths: std::ops::RangeInclusive<u32>, start: usize) -> Result<u32, Error> {
         let (mut packed, mut length) = (0, 0u32);
         self.each_in_brackets(|parser| {
@@ -118,10 +122,11 @@ impl Parser<'_, '_> {
         Ok(packed)
     }
 
+    #[inline(never)]
     fn named_value(&mut self, modifier: Modifier) -> Result<ModifierValue, Error> {
         self.cursor.peek();
         let start = self.cursor.at;
-        let word = Word::find(self.cursor.take_while(is_name_part));
+        let word = Word::find(self.cursor.word_after(0));
         match word {
             Some(word) => Ok(ModifierValue::Word(word)),
             None if modifier.declaration().style == Style::NamedOrNumber => {

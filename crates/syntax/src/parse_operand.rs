@@ -1,52 +1,87 @@
 //! Reads an operand with its source modifiers, or finds that a modifier is next.
 
 use crate::parse::Parser;
-use crate::parse_register::{is_numbered, is_register_table};
+use crate::parse_register::{Bank, is_numbered, is_register_table};
 use crate::{Error, Extent, Number, Value, is_name_start};
-use gfxasm_isa::{Argument, Encoding, Forced, Given, Word};
+use gfxasm_isa::{Argument, Forced, Given, Word};
 
 impl Parser<'_, '_> {
+    /// Reads an operand or a modifier. `window` has at least its first five bytes.
     #[inline(always)]
-    pub fn operand_or_modifier(&mut self, first_byte: u8) -> Result<(), Error> {
-        let start = self.cursor.at;
-        // After an image's operands, `a16` is no AGPR.
-        let may_be_register =
-            first_byte != b'a' || self.operands.len() < 3 || self.first_form.record().encoding != Encoding::Image;
-        if may_be_register && let Some(register) = self.numbered_register()? {
+    pub fn item(&mut self, window: u64) -> Result<(), Error> {
+        let (start, first_byte) = (self.cursor.at, window as u8);
+        if first_byte == b'v'
+            && let Some(register) = self.short_register(Bank::VECTOR, window)
+        {
             return self.push_operand(register.into(), start);
         }
-        self.other_item(first_byte, start)
+        if first_byte == b's'
+            && let Some(register) = self.short_register(Bank::scalar(self.target.processor), window)
+        {
+            return self.push_operand(register.into(), start);
+        }
+        match Bank::of(window, self.target.processor) {
+            Some(bank) if bank.may_start(window) => self.register_item(bank),
+            _ if is_name_start(first_byte) => self.named_item(),
+            _ if first_byte.is_ascii_digit() => self.number_item(),
+            _ => self.other_item(),
+        }
+    }
+
+    /// For an item that starts with a bank's prefix.
+    #[inline(never)]
+    fn register_item(&mut self, bank: Bank) -> Result<(), Error> {
+        let start = self.cursor.at;
+        match self.register_in(bank)? {
+            Some(register) => self.push_operand(register.into(), start),
+            None => self.named_item(),
+        }
     }
 
     #[inline(never)]
-    fn other_item(&mut self, first_byte: u8, start: usize) -> Result<(), Error> {
-        let argument = if first_byte.is_ascii_digit() {
-            self.number(Extent::Whole)?.into()
-        } else if is_name_start(first_byte) {
-            let name = self.cursor.name();
-            let word = Word::find(name);
-            // `scc` is also a cache policy, where no comma comes before it.
-            let is_policy = || !self.cursor.text[..start].trim_ascii_end().ends_with(b",") && self.operands.len() > 1;
-            let may_be_register = |word: &Word| word.modifier().is_none() || name == b"scc" && !is_policy();
-            let register = word.filter(may_be_register).map_or(Ok(None), |word| self.named_register(word, start))?;
-            if let Some(register) = register {
-                register.into()
-            } else if name == b"off" {
-                Given::Off.into()
-            } else if self.modifier(name, word, start)? {
-                return Ok(());
-            } else {
-                self.cursor.at = start;
-                self.source()?
-            }
+    fn number_item(&mut self) -> Result<(), Error> {
+        let start = self.cursor.at;
+        match self.lone_digits() {
+            Some(value) => self.push_operand(value.into(), start),
+            None => self.other_item(),
+        }
+    }
+
+    /// For an item that starts with a name, which is no numbered register.
+    #[inline(never)]
+    pub fn named_item(&mut self) -> Result<(), Error> {
+        let start = self.cursor.at;
+        let name = self.cursor.word_after(1);
+        let word = Word::find(name);
+        let modifier = word.and_then(|word| Some((word, word.modifier()?)));
+        // `scc` is also a cache policy, where no comma comes before it.
+        let is_policy = || !self.cursor.text[..start].trim_ascii_end().ends_with(b",") && self.operands.len() > 1;
+        if let Some(word) = word.filter(|_| modifier.is_none() || name == b"scc" && !is_policy())
+            && let Some(register) = self.named_register(word, start)?
+        {
+            self.push_operand(register.into(), start)
+        } else if modifier.is_none() && name == b"off" {
+            self.push_operand(Given::Off.into(), start)
+        } else if self.modifier(name, modifier, start)? {
+            Ok(())
         } else {
-            self.source()?
-        };
+            self.cursor.at = start;
+            self.other_item()
+        }
+    }
+
+    #[inline(never)]
+    fn other_item(&mut self) -> Result<(), Error> {
+        let start = self.cursor.at;
+        if self.eat_second()? {
+            return Ok(());
+        }
+        let argument = self.source()?;
         self.push_operand(argument, start)
     }
 
     /// Reads `-|x|`, `neg(abs(x))`, `sext(x)` or a bare `x`.
-    #[inline(never)]
+    #[inline(always)]
     fn source(&mut self) -> Result<Argument, Error> {
         let start = self.cursor.at;
         if self.cursor.rest().starts_with(b"--") {
@@ -96,7 +131,6 @@ impl Parser<'_, '_> {
     }
 
     /// Reads a number or an expression, which may be deferred.
-    #[inline]
     pub fn number(&mut self, extent: Extent) -> Result<Given, Error> {
         self.cursor.peek();
         let start = self.cursor.at;

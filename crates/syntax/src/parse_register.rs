@@ -1,66 +1,66 @@
 //! Reads registers: `v3`, `v3.h`, `s[4:7]`, `[v1,v2]`, `vcc` and the rest.
 
 use crate::parse::Parser;
-use crate::{Cursor, Error, explain, is_name_part};
+use crate::{Cursor, Error, explain, is_name_part, is_name_start};
 use gfxasm_isa::{Argument, Feature, Half, Processor, Register, RegisterFile, Table, Word};
-use std::{hint::select_unpredictable, ops::Range};
+use std::ops::Range;
 
 /// Registers that are written with one prefix.
 #[derive(Clone, Copy)]
-struct Bank {
+pub(crate) struct Bank {
     file: RegisterFile,
+    prefix_length: u8,
     /// The code or number of its first, and how many it has.
     start: u16,
     size: u16,
-    prefix_length: usize,
 }
 
 impl Bank {
+    pub const VECTOR: Self = Self { file: RegisterFile::Vector, prefix_length: 1, start: 0, size: 256 };
+
+    #[inline(always)]
+    pub fn scalar(processor: Processor) -> Self {
+        Self { file: RegisterFile::Scalar, size: processor.sgprs().end, ..Self::VECTOR }
+    }
+
+    /// Whether its prefix, which starts a window, is followed by what can follow it in a register.
+    #[inline(always)]
+    pub fn may_start(self, window: u64) -> bool {
+        !is_name_start((window >> (8 * self.prefix_length)) as u8)
+    }
+
     /// The one that a window of text starts with.
     #[inline(always)]
-    fn of(window: u64, processor: Processor) -> Option<Self> {
-        let bank = |file, codes: Range<u16>, prefix_length| Self {
-            file,
-            start: codes.start,
-            size: codes.end - codes.start,
-            prefix_length,
-        };
-        let is_vector = window as u8 == b'v';
-        if is_vector | (window as u8 == b's') {
-            let file = select_unpredictable(is_vector, RegisterFile::Vector, RegisterFile::Scalar);
-            return Some(bank(file, 0..select_unpredictable(is_vector, 256, processor.sgprs().end), 1));
-        }
+    pub fn of(window: u64, processor: Processor) -> Option<Self> {
         Some(match window.to_le_bytes() {
-            [b'a', b'c', b'c', ..] => bank(RegisterFile::Accumulator, 0..256, 3),
-            [b'a', ..] => bank(RegisterFile::Accumulator, 0..256, 1),
-            [b't', b't', b'm', b'p', ..] => bank(RegisterFile::Scalar, processor.ttmps(), 4),
+            [b'v', ..] => Self::VECTOR,
+            [b's', ..] => Self::scalar(processor),
+            [b'a', b'c', b'c', ..] => Self { file: RegisterFile::Accumulator, prefix_length: 3, ..Self::VECTOR },
+            [b'a', ..] => Self { file: RegisterFile::Accumulator, ..Self::VECTOR },
+            [b't', b't', b'm', b'p', ..] => {
+                let Range { start, end } = processor.ttmps();
+                Self { file: RegisterFile::Scalar, prefix_length: 4, start, size: end - start }
+            }
             _ => return None,
         })
     }
 }
 
-/// The decimal number at a cursor and its length, if there is one. `window` has at least the first four bytes there.
+/// The value of the up to three digits that a window of text starts with, their count, and the byte after them.
 #[inline(always)]
-fn index(cursor: Cursor<'_>, window: u64) -> Option<(i64, usize)> {
-    #[cold]
-    fn long_index(mut cursor: Cursor<'_>) -> (i64, usize) {
-        let digits = cursor.take_while(|byte| byte.is_ascii_digit());
-        (str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()).unwrap_or(u32::MAX).into(), digits.len())
-    }
+fn short_index(window: u64) -> Option<(i64, usize, u8)> {
     let digits = window as u32 ^ 0x3030_3030;
-    match ((digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080).trailing_zeros() / 8 {
-        0 => None,
-        length @ 1..=3 => {
-            let [hundreds, tens, ones, _] = (digits << (8 * (3 - length))).to_le_bytes().map(i64::from);
-            Some((100 * hundreds + 10 * tens + ones, length as usize))
-        }
-        _ => Some(long_index(cursor)),
-    }
+    let others = (digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080;
+    let bits = (others | 1 << 31).trailing_zeros() & !7;
+    let pairs = ((digits << (32 - bits % 32) % 32).wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
+    let value = pairs.wrapping_mul(100 << 16 | 1) >> 16;
+    (bits != 0).then_some((value.into(), bits as usize / 8, (window >> bits) as u8))
 }
 
 /// Whether a name is that of a numbered register, such as `v12`.
 pub(crate) fn is_numbered(name: &[u8], processor: Processor) -> bool {
-    let digits = Bank::of(Cursor::new(name).window(), processor).map_or(&[][..], |bank| &name[bank.prefix_length..]);
+    let digits =
+        Bank::of(Cursor::new(name).window(), processor).map_or(&[][..], |bank| &name[bank.prefix_length.into()..]);
     !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
 }
 
@@ -74,7 +74,9 @@ impl Parser<'_, '_> {
         if self.cursor.peek() == b'[' {
             return self.register_list().map(Some);
         }
-        if let Some(register) = self.numbered_register()? {
+        if let Some(bank) = Bank::of(self.cursor.window(), self.target.processor)
+            && let Some(register) = self.register_in(bank)?
+        {
             return Ok(Some(register));
         }
         let start = self.cursor.at;
@@ -86,70 +88,66 @@ impl Parser<'_, '_> {
         Ok(named)
     }
 
+    /// The commonest case of [`Self::register_in`]: one whole register, whose text is all in a window.
     #[inline(always)]
-    pub fn numbered_register(&mut self) -> Result<Option<Register>, Error> {
-        let (start, window) = (self.cursor.at, self.cursor.window());
-        let Some(bank) = Bank::of(window, self.target.processor) else { return Ok(None) };
-        let after = Cursor { at: start + bank.prefix_length, ..self.cursor };
-        match index(after, window >> (8 * bank.prefix_length)) {
-            Some((first, length)) => self.ended_run(bank, [first, first], start..after.at + length),
-            None => match self.bracketed_run(after.at)? {
-                Some((first, last)) => self.ended_run(bank, [first, last], start..self.cursor.at),
-                None => Ok(None),
-            },
-        }
+    pub fn short_register(&mut self, bank: Bank, window: u64) -> Option<Register> {
+        let (index, length, next) = short_index(window >> (8 * bank.prefix_length))?;
+        (!is_name_part(next) && index < bank.size.into()).then(|| {
+            self.cursor.at += usize::from(bank.prefix_length) + length;
+            Register::new(bank.file, bank.start + index as u16, 1)
+        })
     }
 
-    /// Reads the half that follows a run's text. It is `None`, with nothing read, if that text goes on as a name.
+    /// Reads registers that start with a bank's prefix, as the text does. It is `None`, with nothing read, for a name.
     #[inline(always)]
-    fn ended_run(
-        &mut self,
-        bank: Bank,
-        [first, last]: [i64; 2],
-        text: Range<usize>,
-    ) -> Result<Option<Register>, Error> {
-        self.cursor.at = text.end;
-        let mut half = None;
-        if is_name_part(self.cursor.byte(0)) {
-            half = match self.cursor.take_while(is_name_part) {
-                b".l" => Some(Half::Low),
-                b".h" => Some(Half::High),
-                _ => {
-                    self.cursor.at = text.start;
-                    return Ok(None);
-                }
-            };
-        }
+    pub fn register_in(&mut self, bank: Bank) -> Result<Option<Register>, Error> {
+        let start = self.cursor.at;
+        self.cursor.at += usize::from(bank.prefix_length);
+        let (first, last) = if self.cursor.eat(b'[') {
+            let first = self.bound()?;
+            let last = if self.cursor.eat(b':') { self.bound()? } else { first };
+            self.cursor.expect(b']').map(|()| (first, last))?
+        } else {
+            self.cursor.at = start + usize::from(bank.prefix_length);
+            let digits = self.cursor.take_while(|byte| byte.is_ascii_digit());
+            if digits.is_empty() {
+                self.cursor.at = start;
+                return Ok(None);
+            }
+            let value =
+                digits.iter().try_fold(0_u32, |value, digit| value.checked_mul(10)?.checked_add((digit - b'0').into()));
+            (value.unwrap_or(u32::MAX).into(), value.unwrap_or(u32::MAX).into())
+        };
+        let half = match is_name_part(self.cursor.byte(0)).then(|| self.cursor.take_while(is_name_part)) {
+            None => None,
+            Some(b".l") => Some(Half::Low),
+            Some(b".h") => Some(Half::High),
+            Some(_) => {
+                self.cursor.at = start;
+                return Ok(None);
+            }
+        };
+        self.run(bank, [first, last], half, start).map(Some)
+    }
+
+    /// The registers whose text goes from `start` to the cursor, if the bank has them.
+    #[inline(always)]
+    fn run(&self, bank: Bank, [first, last]: [i64; 2], half: Option<Half>, start: usize) -> Result<Register, Error> {
         let (processor, end) = (self.target.processor, i64::from(bank.size));
         let may_pass_end = || first < end && bank.file == RegisterFile::Vector && processor.has(Feature::Gfx125);
         if first < 0 || first > last || last >= end && !may_pass_end() || last - first >= 32 {
             let prefix = if bank.start == 0 { ["s", "v", "a"][bank.file as usize] } else { "ttmp" };
-            return Err(explain::bad_run(self.error(text.start, ""), processor, prefix, first..=last, end as usize));
+            return Err(explain::bad_run(self.error(start, ""), processor, prefix, first..=last, end as usize));
         }
-        Ok(Some(Register { file: bank.file, first: bank.start + first as u16, count: (last - first + 1) as u8, half }))
-    }
-
-    /// Reads `[first:last]` or `[first]`, if that stands at `at`.
-    #[inline(always)]
-    fn bracketed_run(&mut self, at: usize) -> Result<Option<(i64, i64)>, Error> {
-        let mut cursor = Cursor { at, ..self.cursor };
-        if !cursor.eat(b'[') {
-            return Ok(None);
-        }
-        self.cursor.at = cursor.at;
-        let first = self.bound()?;
-        let last = if self.cursor.eat(b':') { self.bound()? } else { first };
-        self.cursor.expect(b']').map(|()| Some((first, last)))
+        Ok(Register { file: bank.file, first: bank.start + first as u16, count: (last - first + 1) as u8, half })
     }
 
     /// An index in brackets is an expression, where a leading 0 means octal.
     #[inline(always)]
     fn bound(&mut self) -> Result<i64, Error> {
         let window = self.cursor.window();
-        match index(self.cursor, window) {
-            Some((value, length))
-                if matches!(self.cursor.byte(length), b':' | b']') && (window as u8 != b'0' || length == 1) =>
-            {
+        match short_index(window) {
+            Some((value, length, b':' | b']')) if window as u8 != b'0' || length == 1 => {
                 self.cursor.at += length;
                 Ok(value)
             }

@@ -69,11 +69,11 @@ impl Patience {
     #[inline]
     pub fn count_miss(&mut self) -> bool {
         self.lookups += 1;
-        let stake = (self.lookups / STAKE).min(MOST_STAKE);
         if self.is_paused() || self.lookups < self.least {
             self.pause = self.pause.saturating_sub(1);
             return false;
         }
+        let stake = (self.lookups / STAKE).min(MOST_STAKE);
         self.lessons += 1;
         self.debt += if self.lessons < EARLY_LESSONS { EARLY_LESSON } else { LESSON };
         if self.debt > stake {

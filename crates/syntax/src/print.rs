@@ -2,8 +2,8 @@
 
 use crate::text::Text;
 use gfxasm_isa::{
-    Encoding, Forced, Half, Halves, Instruction, Kind, Operand, Presence, Register, RegisterFile, Role, Run, Slot,
-    Target,
+    Encoding, Forced, Half, Halves, Instruction, Kind, Name, Operand, Presence, Register, RegisterFile, Role, Rule,
+    Run, Slot, Target,
 };
 
 /// Text to print in place of a number.
@@ -41,6 +41,12 @@ pub fn print_register(target: &Target, register: Register, out: &mut Vec<u8>) {
     print_half(target, register.half, out);
 }
 
+#[inline(never)]
+fn print_with_half(target: &Target, name: Name, half: Option<Half>, out: &mut Vec<u8>) {
+    out.name(name);
+    print_half(target, half, out);
+}
+
 #[inline(always)]
 fn print_half(target: &Target, half: Option<Half>, out: &mut Vec<u8>) {
     if let Some(half) = half.filter(|_| target.halves != Halves::Plain) {
@@ -76,33 +82,30 @@ pub(crate) struct Printer<'a> {
 impl Printer<'_> {
     /// Gives `note` the [`Spans`].
     pub fn print(&mut self, mut note: impl FnMut(std::ops::Range<usize>)) {
-        let form = self.instruction.id();
-        self.out.word(form.spelling());
-        if self.is_explicit && form.spelling() == form.name() && form.record().encoding == Encoding::Vop3 {
+        let (instruction, id, form) = (self.instruction, self.instruction.id(), self.instruction.form());
+        let (slots, modifiers, is_modified) = (id.slots(), id.modifiers(), instruction.is_modified());
+        self.out.word(id.spelling());
+        if self.is_explicit && id.spelling() == id.name() && form.encoding == Encoding::Vop3 {
             self.out.text("_e64");
         }
-        let has_groups = matches!(form.record().encoding, Encoding::Image | Encoding::Export | Encoding::Vopd);
-        let (is_modified, mut grouping, mut end) =
-            (self.instruction.is_modified(), Grouping::default(), self.out.len());
+        let (mut end, mut grouping) = (self.out.len(), Grouping::default());
         self.out.push(b' ');
-        for slot in form.slots() {
-            if (has_groups || slot.presence == Presence::Quiet) && !self.separate(slot, end, &mut grouping) {
+        let is_plain = !form.has(Rule::Grouped) && self.names.vgpr_msb == 0;
+        for slot in slots {
+            let mut start = self.out.len();
+            if is_plain && !(is_modified && instruction.modifies(slot)) {
+                self.operand(slot);
+            } else if let Some(own) = self.dressed_operand(slot, end, &mut grouping) {
+                start = own;
+            } else {
                 note(end..end);
                 continue;
             }
-            let start = self.out.len();
-            let close =
-                if is_modified && slot.neg | slot.abs | slot.sext != 0 { self.source_modifiers(slot) } else { 0 };
-            self.operand(slot);
-            if close != 0 {
-                self.out.push(close);
-            }
-            end = self.out.len();
+            end = self.out.len() - Name::SEPARATOR.len();
             note(start..end);
-            self.out.text(", ");
         }
         self.out.truncate(end);
-        for slot in form.modifiers() {
+        for slot in modifiers {
             let start = self.out.len();
             if is_modified || slot.always {
                 self.modifier(slot);
@@ -111,8 +114,28 @@ impl Printer<'_> {
         }
     }
 
-    /// Mends the separator that follows `end`. Returns false if the operand is not shown.
+    /// Appends an operand with all that can stand around it. Gives its start, unless it is not shown.
     #[inline(never)]
+    fn dressed_operand(&mut self, slot: &Slot, end: usize, grouping: &mut Grouping) -> Option<usize> {
+        if self.instruction.form().has(Rule::Grouped) {
+            self.separate(slot, end, grouping).then_some(())?;
+        }
+        let start = self.out.len();
+        let close = if self.instruction.modifies(slot) { self.source_modifiers(slot) } else { 0 };
+        self.operand(slot);
+        if close != 0 || self.names.vgpr_msb != 0 {
+            self.out.truncate(self.out.len() - Name::SEPARATOR.len());
+            if self.names.vgpr_msb != 0 {
+                self.full_number(slot);
+            }
+            self.out.extend((close != 0).then_some(close));
+            self.out.text(Name::SEPARATOR);
+        }
+        Some(start)
+    }
+
+    /// Mends the separator that follows `end`. Returns false if the operand is not shown.
+    #[inline]
     fn separate(&mut self, slot: &Slot, end: usize, grouping: &mut Grouping) -> bool {
         let instruction = self.instruction;
         let is_nothing = |slot| matches!(instruction.operand(slot), Operand::Off | Operand::Immediate(0));
@@ -139,7 +162,7 @@ impl Printer<'_> {
     }
 
     /// Appends what stands before an operand. Returns what stands after it, or 0.
-    #[inline(never)]
+    #[inline]
     fn source_modifiers(&mut self, slot: &Slot) -> u8 {
         const WRAPPERS: [(&[u8; 8], u8); 6] = [
             (&[0; 8], 0),
@@ -159,14 +182,15 @@ impl Printer<'_> {
         close
     }
 
+    /// Appends an operand and [`Name::SEPARATOR`].
     #[inline(always)]
     fn operand(&mut self, slot: &Slot) {
-        let Some((name, half)) = self.instruction.register_name(slot) else { return self.number(slot) };
-        self.out.name(name);
-        print_half(self.target, half, self.out);
-        if self.names.vgpr_msb != 0 {
-            self.full_number(slot);
+        match self.instruction.register_name(slot) {
+            Some((name, None)) => return self.out.name_in_list(name),
+            Some((name, half)) => print_with_half(self.target, name, half, self.out),
+            None => self.number(slot),
         }
+        self.out.text(Name::SEPARATOR);
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use crate::symbolic::{print_format, print_swizzle};
 use crate::{print::Printer, text::Text};
-use gfxasm_isa::{Encoding, Halves, Modifier, ModifierSlot, Style, Table};
+use gfxasm_isa::{Encoding, Halves, Modifier, ModifierSlot, Style, Table, Word};
 
 impl Printer<'_> {
     #[inline(always)]
@@ -15,46 +15,65 @@ impl Printer<'_> {
 
     #[inline(never)]
     fn modifier_with_value(&mut self, slot: &ModifierSlot, value: i64) {
-        let (out, processor, bits) = (&mut *self.out, self.target.processor, value as u32);
-        let is_shown_by_halves = self.instruction.form().encoding == Encoding::Vinterp
-            && slot.style == Style::List
-            && self.instruction.spelling().is_written
-            && !self.instruction.spelling().has_op_sel;
-        if self.target.halves == Halves::Plain && slot.with_halves
-            || self.target.halves != Halves::Plain && is_shown_by_halves
+        if (slot.with_halves || slot.style == Style::List) && self.halves_hide(slot) {
+            return;
+        }
+        let (processor, bits) = (self.target.processor, value as u32);
+        if slot.style == Style::Choice
+            && let Some((word, index)) = Table::of(slot).word_for(processor, bits)
         {
-            return;
+            return self.choice(word, index, bits);
         }
-        out.push(b' ');
-        let choice = if slot.style == Style::Choice { Table::of(slot).word_for(processor, bits) } else { None };
-        out.word(choice.map_or_else(|| Modifier::of(slot).word(), |(word, _)| word));
-        if slot.style == Style::Flag || matches!(choice, Some((_, None))) {
-            return;
-        }
-        out.push(b':');
-        let mut list = |width, count| {
-            out.push(b'[');
-            out.elements(bits, width, count);
-            out.push(b']');
-        };
-        match (slot.style, choice) {
-            (Style::List, _) => list(1, slot.length.into()),
-            (Style::Lanes, _) => list(3, 8),
-            (_, Some((word, _))) if word.bytes() == b"quad_perm" => list(2, 4),
-            (_, Some((_, Some(index)))) => out.decimal(index.into()),
-            (Style::Named | Style::NamedOrNumber, _) => {
+        self.label(Modifier::of(slot).word());
+        match slot.style {
+            Style::Flag => drop(self.out.pop()),
+            Style::List => self.out.elements(bits, 1, slot.length.into()),
+            Style::Lanes => self.out.elements(bits, 3, 8),
+            Style::Named | Style::NamedOrNumber => {
                 let bypasses = bits == 3 && self.instruction.modifier(Modifier::Scope) == Some(3);
-                let bypass = Table::of(slot).word_for(processor, bits | 8).filter(|_| bypasses);
-                match bypass.or_else(|| Table::of(slot).word_for(processor, bits)) {
-                    Some((word, _)) => out.word(word),
-                    None => out.signed_hex(value),
+                let bypass = if bypasses { Table::of(slot).word_for(processor, bits | 8) } else { None };
+                match if bypass.is_some() { bypass } else { Table::of(slot).word_for(processor, bits) } {
+                    Some((word, _)) => self.out.word(word),
+                    None => self.out.signed_hex(value),
                 }
             }
-            (Style::Format, _) => print_format(processor, bits, out),
-            (Style::Swizzle, _) if !self.is_explicit => print_swizzle(processor, bits, out),
-            (Style::Small, _) if value > 10 => out.signed_hex(value),
-            (Style::Hex, _) => out.signed_hex(value),
-            _ => out.decimal(value),
+            Style::Format => print_format(processor, bits, self.out),
+            Style::Swizzle if !self.is_explicit => print_swizzle(processor, bits, self.out),
+            Style::Small if value > 10 => self.out.signed_hex(value),
+            Style::Hex => self.out.signed_hex(value),
+            _ => self.out.decimal(value),
+        }
+    }
+
+    /// Whether the halves of its registers stand for a modifier, or it exists only with them and they are not shown.
+    #[inline]
+    fn halves_hide(&self, slot: &ModifierSlot) -> bool {
+        let spelling = self.instruction.spelling();
+        match self.target.halves {
+            Halves::Plain => slot.with_halves,
+            _ => {
+                self.instruction.form().encoding == Encoding::Vinterp
+                    && slot.style == Style::List
+                    && spelling.is_written
+                    && !spelling.has_op_sel
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn label(&mut self, word: Word) {
+        self.out.push(b' ');
+        self.out.word(word);
+        self.out.push(b':');
+    }
+
+    #[inline]
+    fn choice(&mut self, word: Word, index: Option<u32>, bits: u32) {
+        self.label(word);
+        match index {
+            None => drop(self.out.pop()),
+            Some(_) if word.bytes() == b"quad_perm" => self.out.elements(bits, 2, 4),
+            Some(index) => self.out.decimal(index.into()),
         }
     }
 }

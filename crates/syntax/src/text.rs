@@ -6,6 +6,8 @@ use std::fmt::NumBuffer;
 pub(crate) trait Text {
     fn text(&mut self, text: &str);
     fn name(&mut self, name: Name);
+    /// Appends a name and [`Name::SEPARATOR`].
+    fn name_in_list(&mut self, name: Name);
     #[inline(always)]
     fn word(&mut self, word: Word) {
         self.name(word.name());
@@ -15,7 +17,7 @@ pub(crate) trait Text {
     fn padded_text<const SIZE: usize>(&mut self, text: &[u8; SIZE]);
     fn hex(&mut self, value: u64);
     fn signed_hex(&mut self, value: i64);
-    /// Appends `a,b,c` for the `count` runs of `width` bits in `value`, the lowest first. Each is one digit.
+    /// Appends `[a,b,c]` for up to eight runs of `width` bits in `value`, the lowest first. Each is one digit.
     fn elements(&mut self, value: u32, width: u32, count: u32);
 }
 
@@ -49,16 +51,29 @@ pub fn hex_digits(word: u32, upper: bool) -> [u8; 8] {
 }
 
 /// Appends the first `length` bytes. Copying a fixed size and cutting it back needs neither a call nor a branch.
-#[inline]
+#[inline(always)]
 pub fn append_first<const SIZE: usize>(out: &mut Vec<u8>, padded: &[u8; SIZE], length: usize) {
-    let end = out.len() + length;
-    out.extend_from_slice(padded);
-    out.truncate(end);
+    append_with(out, padded, |_| length);
+}
+
+/// Like [`append_first`], where `fill` may change the copy and then gives the length.
+#[inline(always)]
+pub fn append_with<const SIZE: usize>(
+    out: &mut Vec<u8>,
+    room: &[u8; SIZE],
+    fill: impl FnOnce(&mut [u8; SIZE]) -> usize,
+) {
+    out.extend_from_slice(room);
+    if let Some((before, room)) = out.split_last_chunk_mut() {
+        let end = before.len() + fill(room);
+        out.truncate(end);
+    }
 }
 
 #[cold]
-fn long_name(out: &mut Vec<u8>, name: Name) {
-    out.extend_from_slice(name.bytes());
+fn long_name(out: &mut Vec<u8>, name: Name, after: &str) {
+    out.text(name.text());
+    out.text(after);
 }
 
 impl Text for Vec<u8> {
@@ -71,7 +86,15 @@ impl Text for Vec<u8> {
     fn name(&mut self, name: Name) {
         match name.padded() {
             Some((letters, count)) => append_first(self, letters, count),
-            None => long_name(self, name),
+            None => long_name(self, name, ""),
+        }
+    }
+
+    #[inline(always)]
+    fn name_in_list(&mut self, name: Name) {
+        match name.padded() {
+            Some((letters, count)) => append_first(self, letters, count + Name::SEPARATOR.len()),
+            None => long_name(self, name, Name::SEPARATOR),
         }
     }
 
@@ -92,13 +115,16 @@ impl Text for Vec<u8> {
 
     #[inline]
     fn hex(&mut self, value: u64) {
-        self.text("0x");
         let count = (value | 1).ilog2() / 4 + 1;
-        let [high, low] = [32, 0].map(|shift| hex_digits((value << (64 - 4 * count) >> shift) as u32, false));
-        self.extend_from_slice(&high);
-        let end = self.len() - 8 + count as usize;
-        self.extend_from_slice(&low);
-        self.truncate(end);
+        append_with(self, b"0x0000000000000000", |room| {
+            let digits = |shift: u32| hex_digits((value << (64 - 4 * count) >> shift) as u32, false);
+            match count {
+                1 => room[2] = b"0123456789abcdef"[value as usize % 16],
+                ..=8 => room[2..10].copy_from_slice(&digits(32)),
+                _ => room[2..].copy_from_slice([32, 0].map(digits).as_flattened()),
+            }
+            2 + count as usize
+        });
     }
 
     #[inline]
@@ -109,10 +135,13 @@ impl Text for Vec<u8> {
         self.hex(value.unsigned_abs());
     }
 
+    #[inline]
     fn elements(&mut self, value: u32, width: u32, count: u32) {
-        for index in 0..count {
-            self.extend_from_slice(&[b'0' + (value >> (index * width) & ((1 << width) - 1)) as u8, b',']);
-        }
-        self.truncate(self.len() - usize::from(count != 0));
+        append_with(self, b"[0,0,0,0,0,0,0,0]", |room| {
+            let count = count.clamp(1, 8);
+            (0..count).for_each(|at| room[1 + 2 * at as usize] += (value >> (at * width) & ((1 << width) - 1)) as u8);
+            room[2 * count as usize] = b']';
+            2 * count as usize + 1
+        });
     }
 }

@@ -18,6 +18,7 @@ use gfxasm_isa::Target;
 use lexicon::Lexicon;
 use patterns::{Line, Patterns};
 use split::Tokens;
+use std::ops::Range;
 
 /// The epoch that never ends, for what names no symbol.
 const FOREVER: u32 = u32::MAX;
@@ -27,15 +28,16 @@ const QUIET_LINES: u32 = 20;
 struct Tables {
     lexicon: Lexicon,
     patterns: Patterns,
-    /// The line in hand, and what a pattern makes of it.
+    /// The line in hand.
     line: Line,
-    recalled: Parsed,
 }
 
 /// [`crate::parse`] for one target, with a memory of its results.
 pub struct Memo {
     target: Target,
     tables: Option<Tables>,
+    /// The latest result.
+    parsed: Parsed,
     patience: Patience,
     /// It ends when a symbol changes.
     epoch: u32,
@@ -46,7 +48,7 @@ pub struct Memo {
 impl Memo {
     /// One that remembers nothing.
     pub fn new(target: Target, patience: Patience) -> Self {
-        Self { target, tables: None, patience, epoch: 0, quiet: 0 }
+        Self { target, tables: None, parsed: Parsed::placeholder(&target), patience, epoch: 0, quiet: 0 }
     }
 
     /// Notes that there are about this many instructions in all, or more, which makes it worth learning from the first.
@@ -82,9 +84,8 @@ impl Memo {
     /// [`PADDING`] must follow them.
     #[inline(never)]
     pub fn recall(&mut self, text: &[u8], length: usize) -> Option<&Parsed> {
-        let Tables { lexicon, patterns, line, recalled } =
-            self.tables.as_mut().filter(|_| !self.patience.is_paused())?;
-        let (tokens, epoch) = (Tokens::of(text, length)?, self.epoch);
+        let Tables { lexicon, patterns, line } = self.tables.as_mut().filter(|_| !self.patience.is_paused())?;
+        let (tokens, epoch, recalled) = (Tokens::of(text, length)?, self.epoch, &mut self.parsed);
         if tokens.0.head::<1>()[0] as u8 == b'.' {
             return None;
         }
@@ -94,7 +95,7 @@ impl Memo {
             |token, _| lexicon.get(token, epoch),
         )?;
         let pattern = patterns.find(line, |pattern| {
-            (recalled.instruction, recalled.ends) = (pattern.example, pattern.ends);
+            (recalled.instruction, recalled.ends, recalled.fixup) = (pattern.example, pattern.ends, None);
             pattern.fits(line, |hole, token, difference| {
                 recalled.instruction.flip(hole.free, difference);
                 let end = &mut recalled.ends[usize::from(hole.registers.0 % 4)];
@@ -108,31 +109,39 @@ impl Memo {
         Some(recalled)
     }
 
-    /// Gives what [`crate::parse`] gives, and learns from it. `padded` is the cursor's text and what follows that.
-    pub fn parse(&mut self, cursor: &mut Cursor<'_>, padded: &[u8], scope: &mut dyn Scope) -> Result<Parsed, Error> {
-        let (target, start) = (self.target, cursor.at);
-        let mut parser = Parser::new(&target, cursor, scope)?;
-        let parsed = parser.instruction();
-        cursor.at = parser.cursor.at;
+    /// Gives what [`crate::parse`] gives, and learns from it. The cursor is past the mnemonic. `padded` is its text
+    /// and what follows that.
+    #[inline(always)]
+    pub fn parse(
+        &mut self,
+        cursor: Cursor<'_>,
+        mnemonic: Range<usize>,
+        padded: &[u8],
+        scope: &mut dyn Scope,
+    ) -> Result<&Parsed, Error> {
+        let target = self.target;
+        let mut parser = Parser::new(&target, cursor, mnemonic, scope)?;
+        parser.instruction(&mut self.parsed)?;
         self.quiet = self.quiet.saturating_add(1);
-        if let Ok(first @ Parsed { instruction, fixup: None, .. }) = &parsed
-            && !(parser.is_singular.get() || instruction.spelling().is_fallback)
+        if self.parsed.fixup.is_none()
+            && !(parser.is_singular.get() || self.parsed.instruction.spelling().is_fallback)
             && (parser.expressions.is_empty() || self.quiet >= QUIET_LINES)
             && self.patience.count_miss()
-            && let Some(tokens) = Tokens::of(&padded[start..], cursor.text.len() - start)
         {
-            self.tables.take_if(|tables| tables.lexicon.is_full() || tables.patterns.is_full());
-            let empty = || {
-                let places = self.patience.next_places();
-                Tables {
-                    lexicon: Lexicon::new(places),
-                    patterns: Patterns::new(places),
-                    line: Line::default(),
-                    recalled: first.clone(),
-                }
-            };
-            self.tables.get_or_insert_with(empty).learn(tokens, start, &parser, instruction, self.epoch);
+            self.learn(&parser, padded);
         }
-        parsed
+        Ok(&self.parsed)
+    }
+
+    #[inline(never)]
+    fn learn(&mut self, parser: &Parser<'_, '_>, padded: &[u8]) {
+        let start = parser.mnemonic_span.start;
+        let Some(tokens) = Tokens::of(&padded[start..], parser.cursor.text.len() - start) else { return };
+        self.tables.take_if(|tables| tables.lexicon.is_full() || tables.patterns.is_full());
+        let empty = || {
+            let places = self.patience.next_places();
+            Tables { lexicon: Lexicon::new(places), patterns: Patterns::new(places), line: Line::default() }
+        };
+        self.tables.get_or_insert_with(empty).learn(tokens, start, parser, &self.parsed.instruction, self.epoch);
     }
 }

@@ -73,7 +73,8 @@ fn a_recalled_line_is_what_parsing_gives() {
                     assert_eq!(Ok(summary(remembered)), parsed.as_ref().map(summary), "{target}: {line} after {first}");
                     recalled += 1;
                 } else if parsed.is_ok() {
-                    memo.parse(&mut cursor, padded.as_bytes(), &mut NoSymbols).unwrap();
+                    let mnemonic = cursor.name_span();
+                    memo.parse(cursor, mnemonic, padded.as_bytes(), &mut NoSymbols).unwrap();
                 }
             }
         }
@@ -87,7 +88,7 @@ fn varied(example: &Instruction, random: &mut Rng) -> Vec<u8> {
     for slot in example.id().slots().filter(|_| random.usize(..3) == 0).collect::<Vec<_>>() {
         let piece = slot.field.pieces[0];
         let value = [random.u32(..8), random.u32(104..130), random.u32(224..264), random.u32(..)][random.usize(..4)];
-        let [mask, value] = [piece.mask, value << piece.to].map(|bits| bits.rotate_left(piece.rotation.into()));
+        let [mask, value] = [piece.mask, value << piece.to()].map(|bits| bits.rotate_left(piece.rotation.into()));
         bits.set_word(piece.word(), bits.word(piece.word()) & !mask | value & mask);
     }
     if random.usize(..4) == 0 {
