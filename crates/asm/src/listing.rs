@@ -57,7 +57,7 @@ pub fn write_known(
 }
 
 /// Appends the line of an instruction. `fixup` is a field that waits for an expression, with that expression's text.
-#[inline]
+#[inline(always)]
 pub fn write_instruction(
     target: &Target,
     instruction: &Instruction,

@@ -200,14 +200,12 @@ impl<'a> Encoder<'a> {
         Ok(written)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn operands(&mut self, slots: &[u16], mut written: u32, arguments: &[Argument]) -> Result<(), Cause> {
-        let mut rest = arguments;
-        while let Some(argument) = rest.split_off_first() {
+        for (argument, position) in arguments.iter().zip(0..) {
             let index = written.trailing_zeros();
             if let Err(cause) = self.operand(FormId::slot(slots[index as usize]), argument) {
-                let position = arguments.len() - rest.len() - 1;
-                self.progress += position as u32;
+                self.progress += position;
                 self.step(Culprit::Operand { argument: position as u8, slot: index as u8 });
                 return Err(cause);
             }
@@ -219,12 +217,11 @@ impl<'a> Encoder<'a> {
 
     #[inline(never)]
     fn modifiers(&mut self, modifiers: &[ModifierArgument], operands: &[Argument]) -> Result<(), Cause> {
-        let mut seen = 0u16;
-        for (&(modifier, value), position) in modifiers.iter().zip(0..) {
-            self.step(Culprit::Modifier(position));
+        let (slots, mut seen) = (self.id.modifiers(), 0u16);
+        for (position, &(modifier, value)) in modifiers.iter().enumerate() {
+            self.step(Culprit::Modifier(position as u8));
             let exists = |slot: &ModifierSlot| !slot.with_halves || self.shows_halves(operands);
-            let mut slots = self.id.modifiers().enumerate();
-            let found = slots.find(|(_, slot)| slot.id == modifier as u8 && exists(slot));
+            let found = slots.clone().enumerate().find(|(_, slot)| slot.id == modifier as u8 && exists(slot));
             let (index, slot) = found.ok_or(Cause::UnknownModifier)?;
             if seen >> index & 1 != 0 {
                 return Err(Cause::Duplicate);

@@ -8,22 +8,29 @@ use gfxasm_form::{Access, Classes, Encoding, Kind, Off, Range, Slot, ValueType, 
 /// The bits of an operand code below the one that picks AGPRs.
 const WITHOUT_FILE: u32 = 0x1ff;
 
+#[inline(always)]
+fn is_unusual(slot: &Slot, argument: &Argument) -> bool {
+    let Argument { negate, absolute, sign_extend, listed, second, .. } = *argument;
+    let marks = u32::from_le_bytes([negate, absolute, sign_extend, listed].map(u8::from));
+    marks != u32::from(slot.listed) << 24 || second != slot.second
+}
+
 impl Encoder<'_> {
     #[inline(always)]
     pub(crate) fn operand(&mut self, slot: &Slot, argument: &Argument) -> Result<(), Cause> {
-        let Argument { negate, absolute, sign_extend, listed, second, .. } = *argument;
-        let is_unusual = negate | absolute | sign_extend | (second ^ slot.second) | (listed ^ slot.listed);
-        let unplaced = is_unusual && self.unusual(slot, argument)?;
         match &argument.value {
-            Given::Register(register) if slot.kind == Kind::Value => self.register(slot, register)?,
-            _ => self.other_operand(slot, argument, unplaced)?,
+            Given::Register(register) if slot.kind == Kind::Value && !is_unusual(slot, argument) => {
+                self.register(slot, register)
+            }
+            _ => self.other_operand(slot, argument),
         }
-        Ok(())
     }
 
     #[inline(never)]
-    fn other_operand(&mut self, slot: &Slot, argument: &Argument, unplaced: bool) -> Result<(), Cause> {
+    fn other_operand(&mut self, slot: &Slot, argument: &Argument) -> Result<(), Cause> {
+        let unplaced = is_unusual(slot, argument) && self.unusual(slot, argument)?;
         match (slot.kind, argument.value) {
+            (Kind::Value, Given::Register(register)) => self.register(slot, &register),
             (Kind::Value | Kind::Literal, Given::Integer(_) | Given::Float(_)) => {
                 self.constant(slot, argument, unplaced)
             }
@@ -112,7 +119,7 @@ impl Encoder<'_> {
         slot.classes.meets(Classes::of(code)).ok_or(Cause::Class)?;
         self.check_count(slot, register.count)?;
         self.registers.name_at(code, register.count).ok_or(Cause::NoSuchRegister)?;
-        if u16::from(register.count >= slot.aligned_from) & register.first != 0 {
+        if register.count >= slot.aligned_from && register.first % 2 != 0 {
             return Err(Cause::Alignment(2));
         }
         if slot.half != 0 || register.half.is_some() {

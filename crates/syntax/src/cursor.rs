@@ -46,8 +46,11 @@ static DIGITS: [u8; 256] = {
 
 /// The value of a hex digit.
 #[inline]
-pub fn hex_digit(byte: u8) -> Option<u8> {
-    Some(DIGITS[usize::from(byte)]).filter(|&digit| digit < 16)
+pub const fn hex_digit(byte: u8) -> Option<u8> {
+    match DIGITS[byte as usize] {
+        digit @ ..16 => Some(digit),
+        _ => None,
+    }
 }
 
 /// Whether a name can start with this byte.

@@ -23,7 +23,7 @@ pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>,
     for (suffix, forced) in
         ["", " unchecked"].into_iter().flat_map(|suffix| wrappers.iter().map(move |&it| (suffix, it)))
     {
-        Printer { target, instruction, names: Names::default(), forced, is_explicit: forced.is_some(), out }
+        Printer { target, instruction, names: &Names::default(), forced, is_explicit: forced.is_some(), out }
             .print(|_| {});
         out.text(suffix);
         let rebuilt = reread(&out[start..]).filter(|rebuilt| rebuilt.bytes().len() == instruction.bytes().len());
@@ -40,7 +40,7 @@ pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>,
         }
         let Some(unused) = unused else { continue };
         if has_names {
-            Printer { target, instruction, names, forced, is_explicit: forced.is_some(), out }.print(|_| {});
+            Printer { target, instruction, names: &names, forced, is_explicit: forced.is_some(), out }.print(|_| {});
             out.text(suffix);
         }
         for (index, &word) in unused.iter().enumerate() {

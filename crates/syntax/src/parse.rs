@@ -245,10 +245,17 @@ impl<'a, 't> Parser<'a, 't> {
                 if !(is_special && self.special_item(window as u8)?) {
                     self.item(window)?;
                 }
-                // After the usual separator, what is left of a window is enough for the next item.
+                if self.cursor.at >= self.cursor.text.len() {
+                    return Ok(());
+                }
+                // After a usual separator, what is left of a window is enough for the next item.
                 window = self.cursor.window();
-                let [b',', b' ', b'!'..=u8::MAX, ..] = window.to_le_bytes() else { break };
-                (self.cursor.at, window) = (self.cursor.at + 2, window >> 16);
+                let length = match window.to_le_bytes() {
+                    [b',', b' ', b'!'..=u8::MAX, ..] => 2,
+                    [b' ', b'a'..=b'z', ..] => 1,
+                    _ => break,
+                };
+                (self.cursor.at, window) = (self.cursor.at + length, window >> (8 * length));
             }
             self.cursor.eat(b',');
         }
@@ -332,10 +339,10 @@ impl<'a, 't> Parser<'a, 't> {
 
     #[inline(never)]
     fn finish(&mut self, parsed: &mut Parsed) -> Result<(), Error> {
-        (parsed.fixup, parsed.ends) = (None, self.ends);
         if let Err(mismatch) = encode_into(self.target, &self.request(), &mut parsed.instruction) {
             parsed.instruction = self.unchecked(mismatch)?;
         }
+        (parsed.fixup, parsed.ends) = (None, self.ends);
         if self.is_unchecked || self.unused.is_some() || self.deferred.is_some() {
             self.finish_unusual(parsed)
         } else {

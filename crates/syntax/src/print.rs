@@ -20,7 +20,7 @@ pub struct Names<'a> {
 /// Appends an instruction as LLVM prints it, with no indent or line end.
 pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) {
     let target = if instruction.spelling().is_written { instruction.target() } else { target };
-    Printer { target, instruction, names, forced: instruction.spelling().forced, is_explicit: false, out }
+    Printer { target, instruction, names: &names, forced: instruction.spelling().forced, is_explicit: false, out }
         .print(|_| {});
 }
 
@@ -28,7 +28,7 @@ pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: 
 pub(crate) type Spans = arrayvec::ArrayVec<std::ops::Range<usize>, 40>;
 
 pub(crate) fn print_with_spans(instruction: &Instruction, out: &mut Vec<u8>, spans: &mut Spans) {
-    let (target, names) = (instruction.target(), Names::default());
+    let (target, names) = (instruction.target(), &Names::default());
     Printer { target, instruction, names, forced: None, is_explicit: false, out }.print(|span| spans.push(span));
 }
 
@@ -71,7 +71,7 @@ struct Grouping {
 pub(crate) struct Printer<'a> {
     pub target: &'a Target,
     pub instruction: &'a Instruction,
-    pub names: Names<'a>,
+    pub names: &'a Names<'a>,
     /// Wraps the literal.
     pub forced: Option<Forced>,
     /// Avoids the spellings of LLVM that assemble to something else.

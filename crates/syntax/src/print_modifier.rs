@@ -30,7 +30,8 @@ impl Printer<'_> {
             Style::List => self.out.elements(bits, 1, slot.length.into()),
             Style::Lanes => self.out.elements(bits, 3, 8),
             Style::Named | Style::NamedOrNumber => {
-                let bypasses = bits == 3 && self.instruction.modifier(Modifier::Scope) == Some(3);
+                let bypasses =
+                    slot.id == Modifier::Th as u8 && bits == 3 && self.instruction.modifier(Modifier::Scope) == Some(3);
                 let bypass = if bypasses { Table::of(slot).word_for(processor, bits | 8) } else { None };
                 match if bypass.is_some() { bypass } else { Table::of(slot).word_for(processor, bits) } {
                     Some((word, _)) => self.out.word(word),

@@ -58,6 +58,8 @@ impl Library<'_> {
                 parts.end()?;
             }
         })?;
+        // The command is about to end, and freeing what they have learnt would keep one core busy alone.
+        std::mem::forget(listers);
         if lock(&source).1 == 0 { Err(failure(path, selection.lack_of_match(file))) } else { Ok(()) }
     }
 }

@@ -22,27 +22,43 @@ pub struct Tokens<'a> {
     bare_hex: bool,
 }
 
-#[inline(always)]
-fn is_separator(byte: u8) -> bool {
-    static IS_SEPARATOR: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 256 {
-            (table[byte], byte) = (matches!(byte as u8, b',' | b' ' | b'\t' | b'\r' | b'\n'), byte + 1);
-        }
-        table
-    };
-    IS_SEPARATOR[usize::from(byte)]
-}
+const SEPARATOR: u8 = 0x10;
+const OTHER: u8 = 0x20;
+
+/// The value of each hex digit, and the kind of each other byte.
+static KINDS: [u8; 256] = {
+    let (mut kinds, mut byte) = ([OTHER; 256], 0);
+    while byte < 256 {
+        kinds[byte] = match (byte as u8, hex_digit(byte as u8)) {
+            (_, Some(digit)) => digit,
+            (b',' | b' ' | b'\t' | b'\r' | b'\n', _) => SEPARATOR,
+            _ => OTHER,
+        };
+        byte += 1;
+    }
+    kinds
+};
 
 #[inline(always)]
+fn is_separator(byte: u8) -> bool {
+    KINDS[usize::from(byte)] == SEPARATOR
+}
+
 fn pair(high: u8, low: u8) -> Option<u8> {
     Some(hex_digit(high)? << 4 | hex_digit(low)?)
 }
 
+/// The values of bytes that are all in the usual spelling.
 #[inline(always)]
-fn usual_byte(token: &[u8; USUAL_LENGTH]) -> Option<u8> {
-    let [.., high, low, next] = *token;
-    pair(high, low).filter(|_| token.starts_with(b"0x") && is_separator(next))
+fn usual_bytes<const COUNT: usize>(tokens: &[[u8; USUAL_LENGTH]; COUNT]) -> Option<[u8; COUNT]> {
+    let (mut prefixes, mut digits, mut separators) = (0, 0, SEPARATOR);
+    let values = tokens.each_ref().map(|&[zero, x, high, low, next]| {
+        let [high, low, next] = [high, low, next].map(|byte| KINDS[usize::from(byte)]);
+        prefixes |= u16::from_le_bytes([zero, x]) ^ u16::from_le_bytes(*b"0x");
+        (digits, separators) = (digits | high | low, separators & next);
+        high << 4 | low
+    });
+    (prefixes == 0 && digits < 16 && separators != 0).then_some(values)
 }
 
 impl<'a> Tokens<'a> {
@@ -50,13 +66,14 @@ impl<'a> Tokens<'a> {
         Self { text, at: 0, bare_hex }
     }
 
-    /// Appends the bytes that follow in the usual spelling, up to `most` of them.
+    /// Appends the words that follow in the usual spelling, up to `most` bytes.
     #[inline]
     pub fn read_usual(&mut self, most: usize, bytes: &mut Vec<u8>) {
         let tokens = self.text.get(self.at..).filter(|_| !self.bare_hex).unwrap_or_default().as_chunks().0;
-        let start = bytes.len();
-        bytes.extend(tokens[..most.min(tokens.len())].iter().map_while(usual_byte));
-        self.at += USUAL_LENGTH * (bytes.len() - start);
+        for word in tokens[..most.min(tokens.len())].as_chunks::<4>().0.iter().map_while(usual_bytes) {
+            bytes.extend_from_slice(&word);
+            self.at += word.len() * USUAL_LENGTH;
+        }
     }
 
     fn skip_line(&mut self) {
@@ -74,7 +91,7 @@ impl Iterator for Tokens<'_> {
             let (value, length) = match *self.text.get(start..)? {
                 ref rest
                     if !self.bare_hex
-                        && let Some(byte) = rest.first_chunk().and_then(usual_byte) =>
+                        && let Some([byte]) = rest.first_chunk().and_then(|&token| usual_bytes(&[token])) =>
                 {
                     (Some(byte), USUAL_LENGTH)
                 }
