@@ -92,9 +92,9 @@ impl Piece {
         Self { at, width, word, rotation: at.wrapping_sub(to) % 32, mask: (((1u64 << width) - 1) << to) as u32 }
     }
 
-    /// Its lowest bit in the value.
+    /// Its lowest bit in the value, or 0 if it is unused.
     pub fn to(self) -> u8 {
-        self.mask.trailing_zeros() as u8
+        self.mask.lowest_one().unwrap_or(0) as u8
     }
 
     /// Of the instruction's first 128 bits, the ones that hold those of `value`.

@@ -245,7 +245,7 @@ impl<'a> Cursor<'a> {
     /// Reads an unsigned integer without a suffix, if one starts at the very next byte.
     #[inline(always)]
     pub(crate) fn plain_integer(&mut self) -> Option<i64> {
-        let mut cursor = *self;
+        let mut cursor = Some(*self).filter(|cursor| cursor.byte(0).is_ascii_digit())?;
         let value = cursor.digits_of_radix().1.filter(|_| !is_name_part(cursor.byte(0)))?;
         self.at = cursor.at;
         Some(value as i64)

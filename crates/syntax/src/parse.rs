@@ -410,11 +410,21 @@ impl<'a, 't> Parser<'a, 't> {
     /// Reads an integer expression whose value is known.
     #[inline(always)]
     pub fn integer(&mut self) -> Result<i64, Error> {
-        #[inline(never)]
-        fn lone_digits(parser: &mut Parser<'_, '_>) -> Option<i64> {
-            parser.lone_digits()
+        if self.cursor.byte(0).is_ascii_alphabetic() { self.known_expression() } else { self.integer_or_expression() }
+    }
+
+    #[inline(never)]
+    fn integer_or_expression(&mut self) -> Result<i64, Error> {
+        self.lone_digits().map_or_else(|| self.other_integer(), Ok)
+    }
+
+    #[inline(never)]
+    fn known_expression(&mut self) -> Result<i64, Error> {
+        let start = self.cursor.at;
+        match self.expression(Extent::Whole)? {
+            Value::Absolute(value) => Ok(value),
+            Value::Deferred(_) => Err(explain::not_known_yet(self.error(start, ""))),
         }
-        lone_digits(self).map_or_else(|| self.other_integer(), Ok)
     }
 
     #[inline(never)]
@@ -423,10 +433,7 @@ impl<'a, 't> Parser<'a, 't> {
         match self.lone_number(Extent::Whole)? {
             Some(Number::Integer(value)) => Ok(value),
             Some(Number::Float(_)) => Err(self.error(start, "expected an integer, found a float")),
-            None => match self.expression(Extent::Whole)? {
-                Value::Absolute(value) => Ok(value),
-                Value::Deferred(_) => Err(explain::not_known_yet(self.error(start, ""))),
-            },
+            None => self.known_expression(),
         }
     }
 
