@@ -55,19 +55,6 @@ impl Bits {
     }
 }
 
-/// Which word of [`Bits`]. Unlike a number, it needs no check as an index.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum WordIndex {
-    #[default]
-    First,
-    Second,
-    Third,
-    Fourth,
-    Fifth,
-    Sixth,
-}
-
 /// A run of bits within one word of an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Piece {
@@ -75,8 +62,8 @@ pub struct Piece {
     pub at: u8,
     /// How many bits, from 1 to 32.
     pub width: u8,
-    /// The word that holds it.
-    pub word: WordIndex,
+    /// Its lowest bit in the value.
+    pub to: u8,
     /// How far to the right its word is turned to bring it there.
     pub rotation: u8,
     /// Its bits in the value.
@@ -87,20 +74,19 @@ impl Piece {
     /// `width` bits from bit `at` of the instruction, which are those from bit `to` of the value.
     #[inline(always)]
     pub fn new(at: u8, width: u8, to: u8) -> Self {
-        use WordIndex::*;
-        let word = [First, Second, Third, Fourth, Fifth, Sixth][usize::from(at / 32)];
-        Self { at, width, word, rotation: at.wrapping_sub(to) % 32, mask: (((1u64 << width) - 1) << to) as u32 }
+        Self { at, width, to, rotation: at.wrapping_sub(to) % 32, mask: (((1u64 << width) - 1) << to) as u32 }
     }
 
-    /// Its lowest bit in the value, or 0 if it is unused.
-    pub fn to(self) -> u8 {
-        self.mask.lowest_one().unwrap_or(0) as u8
+    /// The word that holds it.
+    #[inline]
+    pub fn word(self) -> usize {
+        usize::from(self.at / 32)
     }
 
     /// Of the instruction's first 128 bits, the ones that hold those of `value`.
     #[inline]
     pub fn place(self, value: u32) -> u128 {
-        u128::from((value & self.mask).rotate_left(self.rotation.into())).unbounded_shl(32 * self.word as u32)
+        u128::from((value & self.mask).rotate_left(self.rotation.into())).unbounded_shl(32 * self.word() as u32)
     }
 }
 
@@ -127,7 +113,7 @@ impl Field {
     /// The value that `bits` hold.
     #[inline(always)]
     pub fn read(&self, bits: &Bits) -> u32 {
-        let part = |piece: &Piece| bits.word(piece.word as usize).rotate_right(piece.rotation.into()) & piece.mask;
+        let part = |piece: &Piece| bits.word(piece.word()).rotate_right(piece.rotation.into()) & piece.mask;
         // An unused piece has no width, and nearly every field has one piece.
         let value = u32::from(self.xor) ^ part(&self.pieces[0]);
         if self.count > 1 { self.pieces[1..].iter().fold(value, |value, piece| value ^ part(piece)) } else { value }

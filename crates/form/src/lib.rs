@@ -14,7 +14,7 @@ mod slot;
 
 pub use caveat::Caveats;
 pub use effect::{Counter, Flag};
-pub use field::{Bits, Field, Piece, Range, WordIndex};
+pub use field::{Bits, Field, Piece, Range};
 pub use form::{Encoding, Extension, Form, Rule, Span};
 pub use length::{Fields, Format, Sources};
 pub use letters::{Letters, MOST_REGISTERS, Run};

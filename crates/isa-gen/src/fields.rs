@@ -17,7 +17,7 @@ pub fn of(built: &Built) -> Fields {
         if slot.kind == Kind::Literal {
             fields.constant_words = fields.constant_words.max(slot.value_type.bits().div_ceil(32) as u8);
         } else if slot.classes.meets(Classes::LITERAL) {
-            let is_plain = first.to() == 0 && slot.field.xor & 0x1ff == 0 && (8..=9).contains(&first.width);
+            let is_plain = first.to == 0 && slot.field.xor & 0x1ff == 0 && (8..=9).contains(&first.width);
             assert!(is_plain && first.at < 56, "{} has no plain field for its literal", built.spelling);
             let all = 0x80 << first.at;
             add_sources(&mut fields.literals, Sources { all, long: if first.width == 9 { all } else { 0 } });

@@ -108,8 +108,8 @@ impl Layout {
                 if self.places.insert(name.clone(), place).is_some() {
                     return Err(format!("another line of this layout also places '{name}'"));
                 }
-                let first = place.field.pieces[0];
-                place.field.pieces[0] = Piece::new(first.at + 1, first.width, first.to());
+                let Piece { at, width, to, .. } = place.field.pieces[0];
+                place.field.pieces[0] = Piece::new(at + 1, width, to);
             }
         }
         Ok(())

@@ -42,7 +42,7 @@ impl Instruction {
     /// Those of the wanted bits that lie in a field's widest run, and belong to nothing else.
     pub(crate) fn unshared(&self, field: &Field, wanted: u32) -> FreeBits {
         let Some(piece) = field.pieces().max_by_key(|piece| piece.width) else { return FreeBits::default() };
-        let (word, rotation) = (piece.word as usize, piece.rotation);
+        let (word, rotation) = (piece.word(), piece.rotation);
         let shared = self.id().fields().shared.unbounded_shr(32 * word as u32) as u32;
         let elsewhere = field.pieces().filter(|other| *other != piece).fold(0, |bits, other| bits | other.mask);
         let mask = wanted & piece.mask & !elsewhere & !shared.rotate_right(rotation.into());

@@ -35,6 +35,28 @@ fn a_listing_is_the_same_for_any_number_of_threads() {
 }
 
 #[test]
+fn threads_agree_on_the_symbols_and_labels_of_a_large_object() {
+    let mut source = GFX942.to_owned();
+    for number in 0..21_000 {
+        let (next, far) = (number + 1, number * 7919 % 21_000);
+        source += &format!(
+            ".type f{number},@function\nf{number}: s_cbranch_scc0 .L{next}\n.L{number}: s_getpc_b64 s[0:1]\n\
+             s_add_u32 s0, s0, f{far}@rel32@lo+4\ns_addc_u32 s1, s1, f{far}@rel32@hi+12\ns_branch .L{number}\n\
+             .set n{number}, {number}\n"
+        );
+    }
+    source += ".L21000: s_endpgm\n.globl twin\ntwin:\nother: .gfxasm_symbol other, 0, 0, \"twin\"\n";
+    let object = run("as -c -o -", source);
+    let list = |threads| {
+        let mut disassembler = Disassembler { lister: Lister::with_threads(threads), ..Disassembler::default() };
+        disassembler.file(&object, &Default::default()).unwrap()
+    };
+    let listing = assert_rebuilds(&object);
+    assert!(listing.contains("\ntwin:") && listing.contains("\ngfxasm.symbol."));
+    assert!(list(1) == listing && list(3) == listing);
+}
+
+#[test]
 fn an_unknown_opcode_keeps_its_operand_word() {
     let code = [0xd3ff_0000_u32, 0xbf81_0000, 0xbf81_0000].map(u32::to_le_bytes);
     let listing = text("dis --raw --mcpu gfx900", code.as_flattened());

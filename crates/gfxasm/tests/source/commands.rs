@@ -113,6 +113,16 @@ fn mc_lists_a_long_input_as_it_lists_its_lines() {
     assert!(long.stderr.starts_with(b"long.txt:150001:2: warning: "));
 }
 
+#[test]
+fn mc_finds_a_wrong_character_anywhere_in_a_word() {
+    let (folder, line) = (Folder::new(), "0x01,0x05,0x00,0x02,0x01,0x05,0x00,0x02,0x01,0x05,0x00,0x02\n");
+    for at in 20..40 {
+        folder.write("in.txt", &format!("{}z{}", &line[..at], &line[at + 1..]));
+        let messages = folder.fail(1, "mc -arch=amdgcn -mcpu gfx900 -disassemble in.txt");
+        assert!(messages.contains("error: expected a byte"), "{at}: {messages}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_with_a_tool_name_stands_in_for_it() {

@@ -88,8 +88,8 @@ fn varied(example: &Instruction, random: &mut Rng) -> Vec<u8> {
     for slot in example.id().slots().filter(|_| random.usize(..3) == 0).collect::<Vec<_>>() {
         let piece = slot.field.pieces[0];
         let value = [random.u32(..8), random.u32(104..130), random.u32(224..264), random.u32(..)][random.usize(..4)];
-        let [mask, value] = [piece.mask, value << piece.to()].map(|bits| bits.rotate_left(piece.rotation.into()));
-        bits.set_word(piece.word as usize, bits.word(piece.word as usize) & !mask | value & mask);
+        let [mask, value] = [piece.mask, value << piece.to].map(|bits| bits.rotate_left(piece.rotation.into()));
+        bits.set_word(piece.word(), bits.word(piece.word()) & !mask | value & mask);
     }
     if random.usize(..4) == 0 {
         let word = random.usize(..3);

@@ -3,7 +3,7 @@
 use crate::{assemble, cases, text, words};
 use fastrand::Rng;
 use gfxasm_isa::{Processor, Target, Word, decode, encoded_length};
-use gfxasm_syntax::{Cursor, Names, NoSymbols, parse, print_exact};
+use gfxasm_syntax::{Cursor, Names, NoSymbols, is_name_part, parse, print_exact};
 
 #[test]
 fn any_bytes_decode_to_text_that_gives_them_back() {
@@ -85,6 +85,36 @@ fn damaged_lines_get_an_error_with_a_place_and_a_cause() {
                     error.span
                 );
                 assert!(error.message.len() > 10 && !error.message.contains("do not fit together"), "{shown}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_name_ends_at_the_first_byte_that_is_no_part_of_one() {
+    let mut random = Rng::with_seed(8);
+    for _ in 0..50_000 {
+        let length = random.usize(1..50);
+        let mut byte = || if random.u8(..12) == 0 { random.u8(..) } else { b"azAZ09_"[random.usize(..7)] };
+        let mut line = Vec::from_iter((0..length).map(|_| byte()));
+        let at = random.usize(..length);
+        line[at] = b'_';
+        let expected = line[at..].split(|&byte| !is_name_part(byte)).next().unwrap();
+        assert_eq!(Cursor { text: &line, at }.name(), expected, "{}", line.escape_ascii());
+    }
+}
+
+#[test]
+fn a_register_means_the_same_in_any_spelling_and_spacing() {
+    let target = Target::from_id("gfx942").unwrap();
+    let code = |line: String| assemble(&target, &line).ok().map(|instruction| words(instruction.bytes()));
+    for (bank, count) in [("v", 256), ("s", 102), ("ttmp", 16)] {
+        for number in 0..1100 {
+            let expected = code(format!("v_add_f32_e64 v1, {bank}[{number}], {bank}[{number}:{number}]"));
+            assert_eq!(expected.is_some(), number < count, "{bank}{number}");
+            for [gap, zeros] in [[", ", ""], [",", ""], [" ", ""], [" ,  ", ""], [", ", "0"], [", ", "000"]] {
+                let register = format!("{bank}{zeros}{number}");
+                assert_eq!(code(format!("v_add_f32_e64 v1{gap}{register}{gap}{register}")), expected, "{register}");
             }
         }
     }
