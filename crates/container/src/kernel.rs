@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// The symbol type of a kernel that starts with a 256-byte `amd_kernel_code_t`, as in version 2.
-pub const LEGACY_KERNEL: u8 = 10;
+pub const LEGACY_KERNEL: u8 = elf::STT_AMDGPU_HSA_KERNEL;
 
 const LEGACY_HEADER_SIZE: usize = 256;
 const ENTRY_FIELD: u64 = 16;

@@ -24,7 +24,6 @@ const ENUM_FIELDS: &[(&str, &str)] = &[
     ("style", "Style"),
     ("encoding", "Encoding"),
     ("extension", "Extension"),
-    ("word", "WordIndex"),
 ];
 
 pub fn table<T: Debug>(name: &str, element: &str, entries: &[T]) -> String {

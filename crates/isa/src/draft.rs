@@ -71,7 +71,7 @@ impl Draft {
     #[inline(always)]
     fn write_piece(&mut self, piece: &Piece, value: u32) -> Result<(), Cause> {
         let [mask, value] = [piece.mask, value].map(|bits| bits.rotate_left(piece.rotation.into()));
-        self.write_masked(piece.word as usize, mask, value)
+        self.write_masked(piece.word(), mask, value)
     }
 
     #[inline(always)]

@@ -119,7 +119,7 @@ impl Encoder<'_> {
         slot.classes.meets(Classes::of(code)).ok_or(Cause::Class)?;
         self.check_count(slot, register.count)?;
         self.registers.name_at(code, register.count).ok_or(Cause::NoSuchRegister)?;
-        if register.count >= slot.aligned_from && register.first % 2 != 0 {
+        if register.count >= slot.aligned_from && !register.first.is_multiple_of(2) {
             return Err(Cause::Alignment(2));
         }
         if slot.half != 0 || register.half.is_some() {

@@ -24,6 +24,8 @@ plain! {
 
 pub use object::elf::SHN_LORESERVE;
 
+/// The type of a kernel that starts with a 256-byte `amd_kernel_code_t`, as in code object version 2.
+pub const STT_AMDGPU_HSA_KERNEL: u8 = 10;
 /// The section of a symbol in LDS.
 pub const SHN_AMDGPU_LDS: u16 = 0xff00;
 /// A list of the symbols whose address is taken.

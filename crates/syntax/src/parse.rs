@@ -1,13 +1,14 @@
 //! Reads an instruction's words once, then has them matched against its forms.
 
-use crate::{Cursor, Error, Extent, Number, Scope, Value, exact, explain, is_name_start};
+use crate::mnemonic::{find_mnemonic, find_word};
+use crate::{Cursor, Error, Extent, Scope, Value, exact, explain};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
     Argument, Encoding, Feature, FormId, Given, Instruction, Kind, Mismatch, Mnemonic, Modifier, ModifierArgument,
-    Register, RegisterFile, Request, Rule, Table, Target, Word, encode_into, encode_unchecked,
+    Register, RegisterFile, Request, Rule, Target, Word, encode_into, encode_unchecked,
 };
 use std::cell::Cell;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 /// More than any form has.
 const MOST_OPERANDS: usize = 18;
@@ -72,20 +73,6 @@ pub(crate) fn raise_end(ends: &mut [u16; 4], target: &Target, argument: &Argumen
     }
 }
 
-/// Whether any processor has an instruction of this name, in either case.
-pub fn is_mnemonic(name: &[u8]) -> bool {
-    find_word(name).is_some_and(|word| word.meanings().iter().any(|meaning| meaning.table == Table::Mnemonic as u8))
-}
-
-#[inline]
-fn find_word(name: &[u8]) -> Option<Word> {
-    #[cold]
-    fn in_lower_case(name: &[u8]) -> Option<Word> {
-        Word::find(&name.to_ascii_lowercase())
-    }
-    Word::find(name).or_else(|| in_lower_case(name))
-}
-
 /// Reads an instruction from its mnemonic, in either case, to the end of the statement.
 ///
 /// ```
@@ -102,38 +89,6 @@ pub fn parse(target: &Target, cursor: &mut Cursor<'_>, scope: &mut dyn Scope) ->
     let outcome = parser.instruction(&mut parsed);
     cursor.at = parser.cursor.at;
     outcome.map(|()| parsed)
-}
-
-#[inline(always)]
-fn find_mnemonic(target: &Target, text: &[u8], span: Range<usize>) -> Result<(Word, Mnemonic), Error> {
-    #[cold]
-    fn unusual(target: &Target, text: &[u8], span: Range<usize>) -> Result<(Word, Mnemonic), Error> {
-        let name = &text[span.clone()];
-        match find_word(name).and_then(|word| Some((word, Mnemonic::of(target.processor, word)?))) {
-            Some(found) => Ok(found),
-            None if name.is_empty() => Err(Cursor { text, at: span.start }.unexpected("an instruction")),
-            None => {
-                without_idle_suffix(target, name).ok_or_else(|| explain::unknown_mnemonic(target.processor, name, span))
-            }
-        }
-    }
-    let found = Word::find(&text[span.clone()]).and_then(|word| Some((word, Mnemonic::of(target.processor, word)?)));
-    found.map_or_else(|| unusual(target, text, span), Ok)
-}
-
-/// Scalar and memory instructions take `_e32`, which then says nothing.
-#[cold]
-fn without_idle_suffix(target: &Target, name: &[u8]) -> Option<(Word, Mnemonic)> {
-    let word =
-        Word::find(name.to_ascii_lowercase().strip_suffix(b"_e32")?).filter(|word| !word.bytes().starts_with(b"v_"))?;
-    Some((word, Mnemonic::of(target.processor, word)?))
-}
-
-/// Whether what follows a number cannot make an expression of it.
-#[inline(always)]
-fn ends_number(mut cursor: Cursor<'_>) -> bool {
-    let next = cursor.peek();
-    matches!(next, 0 | b',' | b')' | b']' | b':') || is_name_start(next)
 }
 
 /// The state of reading one instruction. The `parse_` and `symbolic` modules add its methods.
@@ -379,71 +334,6 @@ impl<'a, 't> Parser<'a, 't> {
         let text = self.cursor.text.get(start..self.cursor.at).unwrap_or_default();
         let leading = text.len() - text.trim_ascii_start().len();
         Error::new(start + leading..start + leading + text.trim_ascii().len(), message)
-    }
-
-    /// Reads a number that nothing continues. Otherwise it reads nothing.
-    #[inline(never)]
-    pub fn lone_number(&mut self, extent: Extent) -> Result<Option<Number>, Error> {
-        let mut cursor = self.cursor;
-        let negative = cursor.eat(b'-');
-        let Some(number) = cursor.number()? else { return Ok(None) };
-        let is_alone = extent == Extent::Term || ends_number(cursor);
-        if is_alone {
-            self.cursor.at = cursor.at;
-        }
-        Ok(is_alone.then(|| match number {
-            Number::Integer(value) if negative => Number::Integer(value.wrapping_neg()),
-            Number::Float(value) if negative => Number::Float(-value),
-            _ => number,
-        }))
-    }
-
-    /// The commonest case of [`Self::lone_number`]: no blank, sign or suffix.
-    #[inline(always)]
-    pub fn lone_digits(&mut self) -> Option<i64> {
-        let mut cursor = self.cursor;
-        let value = cursor.plain_integer().filter(|_| ends_number(cursor))?;
-        self.cursor.at = cursor.at;
-        Some(value)
-    }
-
-    /// Reads an integer expression whose value is known.
-    #[inline(always)]
-    pub fn integer(&mut self) -> Result<i64, Error> {
-        if self.cursor.byte(0).is_ascii_alphabetic() { self.known_expression() } else { self.integer_or_expression() }
-    }
-
-    #[inline(never)]
-    fn integer_or_expression(&mut self) -> Result<i64, Error> {
-        self.lone_digits().map_or_else(|| self.other_integer(), Ok)
-    }
-
-    #[inline(never)]
-    fn known_expression(&mut self) -> Result<i64, Error> {
-        let start = self.cursor.at;
-        match self.expression(Extent::Whole)? {
-            Value::Absolute(value) => Ok(value),
-            Value::Deferred(_) => Err(explain::not_known_yet(self.error(start, ""))),
-        }
-    }
-
-    #[inline(never)]
-    fn other_integer(&mut self) -> Result<i64, Error> {
-        let start = self.cursor.at;
-        match self.lone_number(Extent::Whole)? {
-            Some(Number::Integer(value)) => Ok(value),
-            Some(Number::Float(_)) => Err(self.error(start, "expected an integer, found a float")),
-            None => self.known_expression(),
-        }
-    }
-
-    /// Reads an integer within a range. `what` names it in the error.
-    #[inline]
-    pub fn integer_in(&mut self, range: RangeInclusive<u32>, what: &str) -> Result<u32, Error> {
-        let start = self.cursor.at;
-        let value = self.integer()?;
-        let out_of_range = || format!("{value} is out of range: {what} goes from {} to {}", range.start(), range.end());
-        u32::try_from(value).ok().filter(|value| range.contains(value)).ok_or_else(|| self.error(start, out_of_range()))
     }
 
     /// Reads `name(`, if that is next.

@@ -52,7 +52,8 @@ fn short_index(window: u64) -> Option<(i64, usize, u8)> {
     let digits = window as u32 ^ 0x3030_3030;
     let others = (digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080;
     let bits = (others | 1 << 31).trailing_zeros() & !7;
-    let pairs = ((digits << (32 - bits % 32) % 32).wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
+    // With the last digit in the top byte, one multiplication adds up pairs of them, and another the pairs.
+    let pairs = (digits.wrapping_shl(32 - bits).wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
     let value = pairs.wrapping_mul(100 << 16 | 1) >> 16;
     (bits != 0).then_some((value.into(), bits as usize / 8, (window >> bits) as u8))
 }

@@ -6,11 +6,10 @@ use crate::passes::Assumptions;
 use crate::strings;
 use crate::symbols::{State, SymbolId};
 use gfxasm_isa::{Feature, Setting, Target};
-use gfxasm_object::{Header, Os};
+use gfxasm_object::{Header, Os, constants::STT_AMDGPU_HSA_KERNEL};
 use gfxasm_syntax::{Cursor, Error, Parsed};
 
 const DEFAULT_CODE_OBJECT_VERSION: u8 = 6;
-const STT_AMDGPU_HSA_KERNEL: u8 = 10;
 
 /// The symbols that count registers are the first in the table.
 const VGPR_SYMBOL: SymbolId = 0;

@@ -1,0 +1,79 @@
+//! Reads numbers, and expressions whose value must be known.
+
+use crate::parse::Parser;
+use crate::{Cursor, Error, Extent, Number, Value, explain, is_name_start};
+use std::ops::RangeInclusive;
+
+/// Whether what follows a number cannot make an expression of it.
+#[inline(always)]
+fn ends_number(mut cursor: Cursor<'_>) -> bool {
+    let next = cursor.peek();
+    matches!(next, 0 | b',' | b')' | b']' | b':') || is_name_start(next)
+}
+
+impl Parser<'_, '_> {
+    /// Reads a number that nothing continues. Otherwise it reads nothing.
+    #[inline(never)]
+    pub fn lone_number(&mut self, extent: Extent) -> Result<Option<Number>, Error> {
+        let mut cursor = self.cursor;
+        let negative = cursor.eat(b'-');
+        let Some(number) = cursor.number()? else { return Ok(None) };
+        let is_alone = extent == Extent::Term || ends_number(cursor);
+        if is_alone {
+            self.cursor.at = cursor.at;
+        }
+        Ok(is_alone.then(|| match number {
+            Number::Integer(value) if negative => Number::Integer(value.wrapping_neg()),
+            Number::Float(value) if negative => Number::Float(-value),
+            _ => number,
+        }))
+    }
+
+    /// The commonest case of [`Self::lone_number`]: no blank, sign or suffix.
+    #[inline(always)]
+    pub fn lone_digits(&mut self) -> Option<i64> {
+        let mut cursor = self.cursor;
+        let value = cursor.plain_integer().filter(|_| ends_number(cursor))?;
+        self.cursor.at = cursor.at;
+        Some(value)
+    }
+
+    /// Reads an integer expression whose value is known.
+    #[inline(always)]
+    pub fn integer(&mut self) -> Result<i64, Error> {
+        if self.cursor.byte(0).is_ascii_alphabetic() { self.known_expression() } else { self.integer_or_expression() }
+    }
+
+    #[inline(never)]
+    fn integer_or_expression(&mut self) -> Result<i64, Error> {
+        self.lone_digits().map_or_else(|| self.other_integer(), Ok)
+    }
+
+    #[inline(never)]
+    fn known_expression(&mut self) -> Result<i64, Error> {
+        let start = self.cursor.at;
+        match self.expression(Extent::Whole)? {
+            Value::Absolute(value) => Ok(value),
+            Value::Deferred(_) => Err(explain::not_known_yet(self.error(start, ""))),
+        }
+    }
+
+    #[inline(never)]
+    fn other_integer(&mut self) -> Result<i64, Error> {
+        let start = self.cursor.at;
+        match self.lone_number(Extent::Whole)? {
+            Some(Number::Integer(value)) => Ok(value),
+            Some(Number::Float(_)) => Err(self.error(start, "expected an integer, found a float")),
+            None => self.known_expression(),
+        }
+    }
+
+    /// Reads an integer within a range. `what` names it in the error.
+    #[inline]
+    pub fn integer_in(&mut self, range: RangeInclusive<u32>, what: &str) -> Result<u32, Error> {
+        let start = self.cursor.at;
+        let value = self.integer()?;
+        let out_of_range = || format!("{value} is out of range: {what} goes from {} to {}", range.start(), range.end());
+        u32::try_from(value).ok().filter(|value| range.contains(value)).ok_or_else(|| self.error(start, out_of_range()))
+    }
+}
