@@ -3,6 +3,7 @@
 use crate::elf;
 use crate::{CodeObject, Location, Symbol};
 use gfxasm_isa::{Feature, Target};
+use gfxasm_object::descriptor::ENTRY_OFFSET;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -10,7 +11,6 @@ use std::ops::Range;
 pub const LEGACY_KERNEL: u8 = elf::STT_AMDGPU_HSA_KERNEL;
 
 const LEGACY_HEADER_SIZE: usize = 256;
-const ENTRY_FIELD: u64 = 16;
 
 /// A function that the host can launch.
 #[derive(Clone, Debug)]
@@ -82,12 +82,12 @@ impl<'a> CodeObject<'a> {
         };
         // Both layouts keep the entry offset and the wave size in the same place.
         let head = self.bytes_at::<64>(at)?;
-        let field = Location { offset: at.offset + ENTRY_FIELD, ..at };
+        let field = Location { offset: at.offset + ENTRY_OFFSET as u64, ..at };
         let distance = u64::from_le_bytes(*self.bytes_at(field)?);
         let entry = match self.relocations_from(field).first().filter(|relocation| relocation.at == field) {
             Some(relocation) if !self.header.linked => self.symbols[relocation.symbol].location().map(|base| {
                 let addend = relocation.addend.map_or(distance, |addend| addend as u64);
-                Location { offset: base.offset.wrapping_add(addend).wrapping_sub(ENTRY_FIELD), ..base }
+                Location { offset: base.offset.wrapping_add(addend).wrapping_sub(ENTRY_OFFSET as u64), ..base }
             }),
             _ if self.header.linked => self.locate(symbol.value.wrapping_add(distance)),
             _ => Some(Location { offset: at.offset.wrapping_add(distance), ..at }),

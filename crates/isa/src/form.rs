@@ -47,7 +47,7 @@ impl FormId {
     /// Its operands, in written order.
     #[inline]
     pub fn slots(self) -> impl ExactSizeIterator<Item = &'static Slot> + DoubleEndedIterator + Clone {
-        self.record().slots.of(&SLOT_LISTS).iter().map(|&number| &SLOTS[usize::from(number)])
+        Self::slot_numbers(self.record()).iter().map(|&number| Self::slot(number))
     }
 
     #[inline(always)]

@@ -117,7 +117,8 @@ impl Parser<'_, '_> {
             }
             let value =
                 digits.iter().try_fold(0_u32, |value, digit| value.checked_mul(10)?.checked_add((digit - b'0').into()));
-            (value.unwrap_or(u32::MAX).into(), value.unwrap_or(u32::MAX).into())
+            let index = value.unwrap_or(u32::MAX).into();
+            (index, index)
         };
         let half = match is_name_part(self.cursor.byte(0)).then(|| self.cursor.take_while(is_name_part)) {
             None => None,

@@ -4,10 +4,8 @@ use super::address::{Calculation, Part};
 use super::scan::{Findings, Reaches};
 use super::{FixedDistance, Form, Goal, Mark, Naming, Origin, Plan, Reference, Rest, Role, Span};
 use gfxasm_container::{Kernel, Location, Relocation, elf};
+use gfxasm_object::descriptor::ENTRY_OFFSET;
 use gfxasm_object::relocation::{Base, Kind};
-
-/// Where a descriptor has the offset of its kernel's entry.
-const ENTRY_FIELD: u64 = 16;
 
 /// What is kept from one span to the next.
 pub(super) struct Referrer<'a> {
@@ -167,7 +165,9 @@ impl Plan<'_> {
                 None => (Goal::Number, addend),
             },
             Some(place) if self.namings[index] == Naming::Omitted => match kind {
-                Kind::Rel64 if self.is_entry_field(at) => (self.goal_in(place.section, addend.wrapping_sub(16)).0, 16),
+                Kind::Rel64 if self.is_entry_field(at) => {
+                    (self.goal_in(place.section, addend.wrapping_sub(ENTRY_OFFSET as i64)).0, ENTRY_OFFSET as i64)
+                }
                 _ => reached(place),
             },
             Some(place) if addend != 0 && reaches && object.sections[place.section].is_code() => {
@@ -195,7 +195,7 @@ impl Plan<'_> {
     /// Kernels are in the order of these.
     fn entry_field(&self, kernel: &Kernel<'_>) -> Option<Location> {
         let descriptor = self.object.symbols[kernel.descriptor_symbol].location()?;
-        Some(Location { offset: descriptor.offset + ENTRY_FIELD, ..descriptor })
+        Some(Location { offset: descriptor.offset + ENTRY_OFFSET as u64, ..descriptor })
     }
 
     fn is_entry_field(&self, at: Location) -> bool {
@@ -205,10 +205,10 @@ impl Plan<'_> {
     /// The entry offset of a descriptor, for where no relocation gives it.
     fn entry_reference(&self, kernel: &Kernel<'_>) -> Option<Reference> {
         let (at, entry) = kernel.descriptor.and(self.entry_field(kernel)).zip(kernel.entry)?;
-        let from = Origin { start: at.offset - ENTRY_FIELD, size: 0 };
+        let from = Origin { start: at.offset - ENTRY_OFFSET as u64, size: 0 };
         let (form, addend) = match entry.section == at.section {
             true => (Form::Distance { from, part: Part::Whole, negated: false }, 0),
-            false => (Form::Relocated { kind: Kind::Rel64, pc: None, rest: Rest::Value }, ENTRY_FIELD as i64),
+            false => (Form::Relocated { kind: Kind::Rel64, pc: None, rest: Rest::Value }, ENTRY_OFFSET as i64),
         };
         self.is_listed(entry.section).then_some(Reference { at, form, goal: Goal::Label(entry), addend })
     }

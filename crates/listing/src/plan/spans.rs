@@ -4,6 +4,7 @@ use super::{Plan, Reference};
 use crate::workers::JOB_SIZE;
 use gfxasm_container::{Function, Location, Section, elf};
 use gfxasm_isa::{Target, decode};
+use gfxasm_object::descriptor::ENTRY_OFFSET;
 use gfxasm_object::relocation::Kind;
 use std::ops::Range;
 
@@ -163,7 +164,7 @@ impl Plan<'_> {
         let mut relocations =
             object.relocations_from(at).iter().take_while(|r| r.at.offset < at.offset + DESCRIPTOR_SIZE);
         let entry_is_known = match relocations.next() {
-            Some(first) => first.at.offset == at.offset + 16 && first.kind == Some(Kind::Rel64),
+            Some(first) => first.at.offset == at.offset + ENTRY_OFFSET as u64 && first.kind == Some(Kind::Rel64),
             None => kernel.entry.is_some(),
         };
         let keeps_name = self.namings[kernel.descriptor_symbol].is_own();

@@ -4,7 +4,7 @@ use super::{Printer, symbol::Marks};
 use crate::plan::{Goal, Naming, Plan, Reference, Span, Spelling};
 use crate::text::put;
 use gfxasm_container::{CodeObject, elf};
-use gfxasm_object::descriptor::Descriptor;
+use gfxasm_object::descriptor::{Descriptor, ENTRY_OFFSET};
 use gfxasm_object::metadata::{self, Node};
 
 impl Printer<'_> {
@@ -36,7 +36,10 @@ impl Printer<'_> {
     fn entry(&mut self, field: &Reference, kernel: Option<usize>) {
         let symbols = &self.plan.object.symbols;
         let is_relocated = matches!(field.form, crate::plan::Form::Relocated { .. });
-        let entry = Reference { addend: field.addend.wrapping_sub(if is_relocated { 16 } else { 0 }), ..*field };
+        let entry = Reference {
+            addend: field.addend.wrapping_sub(if is_relocated { ENTRY_OFFSET as i64 } else { 0 }),
+            ..*field
+        };
         let is_kernel = |kernel: usize| match entry.goal {
             Goal::Symbol(symbol) if symbol == kernel => true,
             // A global kernel in a relocatable object gets a relocation that names it.
