@@ -1,7 +1,8 @@
 //! Instructions as llvm-mc lists them.
 
 use gfxasm_isa::{Instruction, MAX_LENGTH, Target};
-use gfxasm_syntax::{Fixup, FixupKind, Names, Stencils, append_with};
+use gfxasm_syntax::{Fixup, FixupKind, Names, Sheet, print_code, print_on};
+use std::ops::Range;
 
 /// Where llvm-mc starts a comment, counting the leading tab as one.
 const COMMENT_COLUMN: usize = 41;
@@ -39,20 +40,22 @@ fn write_encoding(length: usize, code: &[u8], comment: &mut Comment) -> usize {
     end
 }
 
-/// Appends the lines of the instructions in a range that are like earlier ones. Returns where it has stopped.
-pub fn write_known(
-    stencils: &mut Stencils,
-    code: &[u8],
-    range: (usize, usize),
-    show_encoding: bool,
-    out: &mut Vec<u8>,
-) -> usize {
-    stencils.print_run(code, range, out, |line, mut length, code, _, size| {
+/// Appends that comment to the line that starts at `start`.
+#[inline(always)]
+fn append_encoding(code: &[u8], start: usize, out: &mut Sheet<'_>) {
+    let length = out.end() - start;
+    out.fill(|comment| write_encoding(length, code, comment));
+}
+
+/// Appends the lines of the instructions that start in a range. Returns where it has stopped, which is early only at
+/// bytes that are none. `code` needs the padding of [`print_code`].
+#[inline(never)]
+pub fn write_code(target: &Target, code: &[u8], range: Range<usize>, show_encoding: bool, out: &mut Vec<u8>) -> usize {
+    print_code(target, code, range, out, |code, start, out| {
         if show_encoding {
-            length += write_encoding(length, &code[..size], line[length..].first_chunk_mut()?);
+            append_encoding(code, start, out);
         }
-        line[length] = b'\n';
-        Some(length + 1)
+        out.push(b'\n');
     })
 }
 
@@ -65,18 +68,20 @@ pub fn write_instruction(
     show_encoding: bool,
     out: &mut Vec<u8>,
 ) {
-    let start = out.len();
+    let (start, mut sheet) = (out.len(), Sheet::new(out));
     let names = match fixup {
         Some((Fixup { kind: FixupKind::Branch, .. }, text)) => Names { branch: Some(text), ..Names::default() },
         Some((_, text)) => Names { literal: Some(text), ..Names::default() },
         None => Names::default(),
     };
-    out.push(b'\t');
-    gfxasm_syntax::print(target, instruction, names, out);
+    sheet.push(b'\t');
+    print_on(target, instruction, &names, &mut sheet);
     if show_encoding {
-        let length = out.len() - start;
-        append_with(out, &[b' '; _], |comment| write_encoding(length, instruction.bytes(), comment));
-        fixup.inspect(|(fixup, text)| write_fixup(fixup, text, instruction.bytes().len(), out));
+        append_encoding(instruction.bytes(), start, &mut sheet);
+    }
+    drop(sheet);
+    if let Some((fixup, text)) = fixup.filter(|_| show_encoding) {
+        write_fixup(fixup, text, instruction.bytes().len(), out);
     }
     out.push(b'\n');
 }

@@ -173,7 +173,7 @@ pub struct Form {
     pub spelling: u16,
     /// The word that follows `::`, or 0.
     pub second: u16,
-    /// The number of its [`crate::Fields`].
+    /// The number of the set of its bits that are fixed, reserved or in several fields.
     pub fields: u16,
     /// Its length in 32-bit words, without a literal.
     pub words: u8,

@@ -13,9 +13,6 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// The two places of a code that announces an extension word.
-    pub const ANNOUNCERS: Self = Self { all: 0x80 << 32 | 0x80, long: 0x80 << 32 | 0x80 };
-
     /// Whether an operand code may ask for more words. Those that do are `0xe9`, `0xea`, `0xf9`, `0xfa` and literals.
     #[inline]
     pub fn is_doubtful(code: u16) -> bool {
@@ -29,26 +26,56 @@ impl Sources {
     }
 }
 
-/// What the fields of a form say together.
+/// Tells whether any of some sources holds one operand code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Fields {
-    /// The bits that are fixed, reserved or in several fields.
-    pub shared: u128,
-    /// The sources that take a literal.
-    pub literals: Sources,
-    /// Those of them that also take one of 64 bits.
-    pub wide_literals: u64,
-    /// The words of an operand that is always a literal.
-    pub constant_words: u8,
+pub struct CodeTest {
+    /// All bits of the fields.
+    pub fields: u64,
+    /// What turns the code into all ones in each.
+    pub flipped: u64,
+    /// The lowest bit of each.
+    pub ones: u64,
+    /// The bit above each.
+    pub carries: u64,
 }
 
-impl Fields {
+impl CodeTest {
+    /// For a code below 256.
+    pub fn new(Sources { all, long }: Sources, code: u16) -> Self {
+        let (ones, ninths) = (all >> 7, long << 1);
+        let flipped = (ones * u64::from(!code as u8)) | ninths;
+        Self { fields: (ones * 0xff) | ninths, flipped, ones, carries: (all & !long | ninths) << 1 }
+    }
+
+    /// Adding one to a field of ones carries out of it.
+    #[inline(always)]
+    fn holds(&self, head: u64) -> bool {
+        let fields = (head ^ self.flipped) & self.fields;
+        (fields.wrapping_add(self.ones) ^ fields ^ self.ones) & self.carries != 0
+    }
+}
+
+/// What asks for a literal in a form.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct Literals {
+    /// The words of an operand that is always a literal.
+    pub constant_words: u8,
+    /// For one of 32 bits.
+    pub short: CodeTest,
+    /// For one of 64 bits.
+    pub wide: CodeTest,
+}
+
+impl Literals {
     /// The words of the literal of an instruction with these first 64 bits.
     #[inline(always)]
-    pub fn literal_words(&self, head: u64) -> u8 {
-        let (any, is_short) = (self.literals.doubtful(head) & head << 3 & head << 5 & head << 6, head << 7);
-        let wide = any & !is_short & self.wide_literals;
-        self.constant_words.max(u8::from(any & is_short != 0)).max(2 * u8::from(wide != 0))
+    pub fn words(&self, head: u64) -> u8 {
+        if self.wide.fields != 0 && self.wide.holds(head) {
+            core::hint::cold_path();
+            return 2;
+        }
+        self.constant_words.max(self.short.holds(head).into())
     }
 }
 

@@ -10,17 +10,21 @@ mod length;
 mod letters;
 mod lookup;
 mod modifier;
+mod outline;
 mod slot;
+mod step;
 
 pub use caveat::Caveats;
 pub use effect::{Counter, Flag};
 pub use field::{Bits, Field, Piece, Range};
 pub use form::{Encoding, Extension, Form, Rule, Span};
-pub use length::{Fields, Format, Sources};
+pub use length::{CodeTest, Format, Literals, Sources};
 pub use letters::{Letters, MOST_REGISTERS, Run};
-pub use lookup::{Branch, Meaning, Models, Sample, Word};
+pub use lookup::{Meaning, Models, Sample, Word};
 pub use modifier::{ModifierSlot, Style};
+pub use outline::{Choice, EXTENSION_CODES, Frame, Index, Outline};
 pub use slot::{Access, Classes, Kind, Off, Presence, Role, Slot, ValueType, Width, code, written_slots};
+pub use step::{Item, Step, phrase};
 
 /// Declares an enum whose variants the description names in snake case.
 macro_rules! named_enum {

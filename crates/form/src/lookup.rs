@@ -1,4 +1,4 @@
-//! The indexes that lead from a word of text, or from an instruction's bits, to a few forms.
+//! The index that leads from a word of text to its meanings.
 
 use crate::Letters;
 
@@ -38,21 +38,6 @@ pub struct Meaning {
     pub count: u16,
     /// It is read but never printed.
     pub alias: bool,
-}
-
-/// A node of the decoding tree.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Branch {
-    /// Where its children start in the list of children, or for a leaf its forms in the list of forms.
-    pub start: u32,
-    /// The lowest of the bits that choose the child.
-    pub shift: u8,
-    /// How many bits choose the child. A leaf has none.
-    pub width: u8,
-    /// A leaf's number of forms.
-    pub forms: u8,
-    /// So many of them come first and need an operand code that announces an extension word.
-    pub extended: u8,
 }
 
 /// A word's first eight bytes, its last eight and its second eight. With its length, they tell words of up to

@@ -54,3 +54,11 @@ pub struct ModifierSlot {
     /// It exists only where registers are written with their halves.
     pub with_halves: bool,
 }
+
+impl ModifierSlot {
+    /// Whether the text of each of its values is spelled at build time. The others are offsets, formats and lanes.
+    #[inline]
+    pub fn has_phrases(&self) -> bool {
+        self.field.width() <= 9 && self.range != Range::Signed && self.style < Style::Lanes
+    }
+}

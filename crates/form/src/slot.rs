@@ -26,6 +26,12 @@ pub mod code {
     pub const VGPR: u16 = 256;
     /// `a0`.
     pub const AGPR: u16 = 768;
+
+    /// The value of an inline constant below [`HALF`].
+    #[inline]
+    pub fn integer(code: u16) -> i64 {
+        if code > 192 { 192 - i64::from(code) } else { i64::from(code) - i64::from(ZERO) }
+    }
 }
 
 /// A set of kinds of operand code.

@@ -1,14 +1,14 @@
 //! Writes the tables as Rust source.
 
 use crate::Description;
-use crate::operand::summarised;
-use crate::pool::Pool;
 use crate::processors::Processor;
-use crate::registers::Registers;
+use crate::registers::{self, Registers, Spelled};
 use crate::source::camel_case;
+use crate::steps::Planner;
 use crate::tables::Tables;
 use crate::words::{self, Alphabet, Numbers};
-use gfxasm_form::{Encoding, Form, ModifierSlot, Presence, Rule, Slot};
+use crate::{forms, phrases};
+use gfxasm_form::ModifierSlot;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
@@ -24,11 +24,12 @@ const ENUM_FIELDS: &[(&str, &str)] = &[
     ("style", "Style"),
     ("encoding", "Encoding"),
     ("extension", "Extension"),
+    ("item", "Item"),
 ];
 
 pub fn table<T: Debug>(name: &str, element: &str, entries: &[T]) -> String {
     let mut rows: String = entries.iter().map(|entry| format!("{entry:?},\n")).collect();
-    if let "Slot" | "ModifierSlot" | "Form" = element {
+    if let "Slot" | "ModifierSlot" | "Form" | "Step" = element {
         for (field, ty) in ENUM_FIELDS {
             rows = rows.replace(&format!(" {field}: "), &format!(" {field}: {ty}::"));
         }
@@ -55,7 +56,11 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         tables.names.iter().map(|name| &name.text[..]).chain([""]).chain(seconds).chain(modifiers.clone()).collect();
     let numbers: Numbers<'_> = texts.into_iter().zip(0..).collect();
     let declared: Vec<ModifierSlot> = description.modifiers.by_name.values().copied().collect();
-    let alphabet = &mut Alphabet::default();
+    let (alphabet, mut planner) = (&mut Alphabet::default(), Planner::new());
+    let forms = forms::source(tables, &numbers, alphabet, &mut planner);
+    let words = words::source(description, tables, &numbers, alphabet);
+    let constants = registers::constant_names(alphabet);
+    let registers = Spelled::new(&description.names, models, alphabet);
     [
         processors(description, models),
         enumeration(
@@ -66,17 +71,19 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         enumeration("Table", "A set of words that stand for numbers.", description.tables.iter().map(|n| &n[..])),
         table("DECLARED_MODIFIERS", "ModifierSlot", &declared),
         table("MODIFIER_WORDS", "u16", &Vec::from_iter(modifiers.map(|name| numbers[name]))),
-        forms(tables, &numbers),
-        words::source(description, tables, &numbers, alphabet),
-        registers(description, models, alphabet),
-        alphabet.source(),
+        forms,
+        words,
+        table("CONSTANT_NAMES", "u32", &constants),
+        register_tables(description, models, &registers),
+        phrases::source(description, &registers, &planner.subjects.entries),
+        registers.alphabet.source(),
         renames(description, &numbers),
         table("CANDIDATES", "u16", &tables.candidates.entries),
-        table("ROOTS", "Branch", &tables.roots),
-        table("BRANCHES", "Branch", &tables.trees.branches.entries),
-        table("LEAVES", "u16", &tables.trees.leaves.entries),
-        table("FORMATS", "Format", &tables.trees.formats.entries),
-        table("FORMAT_NUMBERS", "[u8; 2]", &tables.trees.format_numbers),
+        table("INDEXES", "Index", &tables.indexes.of_formats),
+        table("CHOICES", "Choice", &tables.indexes.choices.entries),
+        table("OTHER_CHOICES", "u16", &tables.indexes.others.entries),
+        table("FORMATS", "Format", &tables.indexes.formats.entries),
+        table("FORMAT_NUMBERS", "[u8; 2]", &tables.indexes.format_numbers),
     ]
     .concat()
 }
@@ -110,50 +117,12 @@ fn processors(description: &Description<'_>, models: &[&Processor]) -> String {
         + &format!("pub(crate) static PROCESSORS: [ProcessorRecord; {count}] = [\n{records}];\n")
 }
 
-fn registers(description: &Description<'_>, models: &[&Processor], alphabet: &mut Alphabet) -> String {
-    let mut pages = Pool::default();
-    let directory = |(model, processor): (usize, &&Processor)| {
-        Registers::new(&description.names, model).directory(processor, &mut pages, alphabet)
-    };
-    let of_models = Vec::from_iter(models.iter().enumerate().map(directory));
-    let directories = description.processors.all.iter().map(|processor| of_models[model_of(processor, models)]);
-    let names = pages.entries.chunks(256).map(|page| Vec::from_iter(page.iter().map(|letters| letters.0)));
+fn register_tables(description: &Description<'_>, models: &[&Processor], registers: &Spelled<'_>) -> String {
+    let all = description.processors.all.iter();
+    let directories = all.map(|processor| registers.directories[model_of(processor, models)]);
+    let names = registers.pages.chunks(256).map(|page| Vec::from_iter(page.iter().map(|letters| letters.0)));
     table("REGISTER_PAGES", "[[u16; 4]; MOST_REGISTERS + 1]", &Vec::from_iter(directories))
         + &table("REGISTER_NAMES", "[u32; 256]", &Vec::from_iter(names))
-}
-
-fn forms(tables: &Tables, numbers: &Numbers<'_>) -> String {
-    let (mut slots, mut modifiers) = (Pool::<Slot>::default(), Pool::<ModifierSlot>::default());
-    let mut lists = Pool::<u16>::default();
-    let (mut forms, mut fields) = (Vec::new(), Pool::default());
-    for built in &tables.forms.entries {
-        let unwritten = gfxasm_form::Bits::from_low(built.form.value);
-        let is_default = |slot: &ModifierSlot| slot.range.read(&slot.field, &unwritten) == slot.default.into();
-        let defaults_hold =
-            built.form.required != 0 || built.modifiers.iter().all(|slot| slot.always || is_default(slot));
-        assert!(defaults_hold, "the bits of {} lack a modifier's default", built.spelling);
-        let of_sources = built.slots.iter().flat_map(|slot| [slot.neg, slot.abs, slot.sext]).filter(|&at| at != 0);
-        let positions = built.modifiers.iter().flat_map(|slot| slot.field.positions()).chain(of_sources);
-        let is_grouped = matches!(built.form.encoding, Encoding::Image | Encoding::Export | Encoding::Vopd)
-            || built.slots.iter().any(|slot| slot.presence == Presence::Quiet);
-        forms.push(Form {
-            rules: built.form.rules | u32::from(is_grouped) << Rule::Grouped as u32,
-            modifier_bits: positions.fold(0, |bits, at| bits | 1 << at),
-            slots: lists.add(&built.slots.iter().map(|slot| slots.number(&summarised(slot))).collect::<Vec<_>>()),
-            modifiers: lists.add(&built.modifiers.iter().map(|slot| modifiers.number(slot)).collect::<Vec<_>>()),
-            fields: fields.number(&crate::fields::of(built)),
-            name: numbers[&built.name[..]],
-            spelling: numbers[&built.spelling[..]],
-            second: numbers[&built.second[..]],
-            ..built.form
-        });
-    }
-    table("FORMS", "Form", &forms)
-        + &format!("/// How many forms there are.\npub const FORM_COUNT: usize = {};\n", forms.len())
-        + &table("FIELDS", "Fields", &fields.entries)
-        + &table("SLOTS", "Slot", &slots.entries)
-        + &table("MODIFIER_SLOTS", "ModifierSlot", &modifiers.entries)
-        + &table("SLOT_LISTS", "u16", &lists.entries)
 }
 
 /// Pairs of words that name one instruction on different processors.

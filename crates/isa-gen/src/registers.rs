@@ -1,4 +1,5 @@
-//! The name of every run of registers on every model, in pages that are indexed by the low byte of an operand code.
+//! The name of every run of registers on every model, in pages that are indexed by the low byte of an operand code,
+//! and of every inline constant.
 
 use crate::names::Name;
 use crate::pool::Pool;
@@ -9,6 +10,43 @@ use std::ops::Range;
 
 /// For each count and each high byte of an operand code, the number of a page.
 pub type Directory = [[u16; 4]; MOST_REGISTERS + 1];
+
+const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
+
+/// The usual text of an inline constant.
+pub fn constant(code: u16) -> String {
+    let float = FLOATS.get(usize::from(code.wrapping_sub(code::HALF)));
+    float.map_or_else(|| code::integer(code).to_string(), |float| (*float).to_owned())
+}
+
+/// The letters of each, from the code of 0.
+pub fn constant_names(alphabet: &mut Alphabet) -> Vec<u32> {
+    (code::ZERO..code::VGPR).map(|code| alphabet.add(&constant(code)).0).collect()
+}
+
+/// The registers of all models.
+pub struct Spelled<'a> {
+    pub directories: Vec<Directory>,
+    pub pages: Vec<Letters>,
+    pub alphabet: &'a Alphabet,
+}
+
+impl<'a> Spelled<'a> {
+    pub fn new(names: &[Name], models: &[&Processor], alphabet: &'a mut Alphabet) -> Self {
+        let mut pages = Pool::default();
+        let directory = |(model, processor): (usize, &&Processor)| {
+            Registers::new(names, model).directory(processor, &mut pages, alphabet)
+        };
+        let directories = models.iter().enumerate().map(directory).collect();
+        Self { directories, pages: pages.entries, alphabet }
+    }
+
+    /// It is empty if the model has no such registers.
+    pub fn name(&self, model: usize, code: u16, count: u8) -> &str {
+        let page = self.directories[model][usize::from(count)][usize::from(code >> 8)];
+        self.alphabet.text(self.pages[usize::from(page) * 256 + usize::from(code % 256)])
+    }
+}
 
 /// The registers of one model.
 pub struct Registers<'a> {
@@ -27,7 +65,7 @@ impl<'a> Registers<'a> {
         bank.map_or(0..0, |bank| bank.value as u16..bank.value as u16 + bank.count)
     }
 
-    pub fn directory(&self, processor: &Processor, pages: &mut Pool<Letters>, alphabet: &mut Alphabet) -> Directory {
+    fn directory(&self, processor: &Processor, pages: &mut Pool<Letters>, alphabet: &mut Alphabet) -> Directory {
         let banks = ["s", "ttmp"].map(|prefix| (prefix, self.numbered(prefix)));
         // On gfx125x, which has 1024 VGPRs, only a run's start must be below 256.
         let vector_end = if processor.meets("gfx125") { u16::MAX } else { 256 };

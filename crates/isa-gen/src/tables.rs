@@ -1,6 +1,7 @@
 //! Numbers the forms and words of all models, and proves each model on the way.
 
 use crate::Description;
+use crate::index::Indexes;
 use crate::model::{Entry, Model};
 use crate::names::Name;
 use crate::pool::Pool;
@@ -8,15 +9,14 @@ use crate::processors::Processor;
 use crate::proof;
 use crate::recipe::Built;
 use crate::source::Error;
-use crate::tree::Trees;
-use gfxasm_form::{Branch, Models, Style};
+use gfxasm_form::{Models, Style};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct Tables {
     pub forms: Pool<Built>,
-    pub trees: Trees,
-    pub roots: Vec<Branch>,
+    pub indexes: Indexes,
+    pub model_count: usize,
     /// Runs of form numbers, in order of preference, each after its length.
     pub candidates: Pool<u16>,
     /// The description's names, then the mnemonics and modifiers.
@@ -25,7 +25,7 @@ pub struct Tables {
 
 impl Tables {
     pub fn new(description: &Description<'_>, models: &[&Processor]) -> Result<Self, Error> {
-        let mut tables = Self { names: description.names.clone(), ..Self::default() };
+        let mut tables = Self { names: description.names.clone(), model_count: models.len(), ..Self::default() };
         let mut mnemonics: BTreeMap<(String, Vec<u16>), Models> = BTreeMap::new();
         for (bit, processor) in models.iter().enumerate() {
             let mut entries = Model::new(description, processor)?.entries()?;
@@ -41,8 +41,7 @@ impl Tables {
                 *mnemonics.entry((text.clone(), forms)).or_default() |= 1 << bit;
             }
             numbered.retain(|(_, entry)| proof::is_listed(entry));
-            let root = tables.trees.add(&numbered, processor)?;
-            tables.roots.push(root);
+            tables.indexes.add(&numbered, processor)?;
         }
         for ((text, forms), models) in mnemonics {
             let count = forms.len() as u16;

@@ -35,6 +35,10 @@ impl Alphabet {
         })
     }
 
+    pub fn text(&self, letters: Letters) -> &str {
+        &self.letters[letters.range()]
+    }
+
     pub fn source(&self) -> String {
         format!("pub(crate) static LETTERS: &str = {:?};\n", self.letters.clone() + &" ".repeat(Letters::PADDED))
     }
@@ -101,9 +105,9 @@ fn span_of<T, K: Ord>(sorted: &[T], key: K, of: impl Fn(&T) -> K) -> Span {
 
 /// For each model and then each word, where its forms start among the candidates, or 0.
 fn mnemonics(tables: &Tables, numbers: &Numbers<'_>) -> Vec<u16> {
-    let mut starts = vec![0; tables.roots.len() * numbers.len()];
+    let mut starts = vec![0; tables.model_count * numbers.len()];
     for name in tables.names.iter().filter(|name| name.table == "mnemonic") {
-        for model in (0..tables.roots.len()).filter(|model| name.models >> model & 1 != 0) {
+        for model in (0..tables.model_count).filter(|model| name.models >> model & 1 != 0) {
             starts[model * numbers.len() + usize::from(numbers[&name.text[..]])] = narrow(name.value);
         }
     }

@@ -79,12 +79,10 @@ fn significant_bits(value_type: ValueType) -> u32 {
 /// The bits that an inline constant gives an operand.
 #[inline]
 pub fn inline_value(value_type: ValueType, code: u16) -> u64 {
-    let integer = match code {
-        code::HALF.. => return inline_floats(value_type)[usize::from(code - code::HALF).min(8)],
-        193.. => 192 - i64::from(code),
-        _ => i64::from(code) - 128,
-    };
-    integer as u64 & u64::MAX >> (64 - significant_bits(value_type))
+    if code >= code::HALF {
+        return inline_floats(value_type)[usize::from(code - code::HALF).min(8)];
+    }
+    code::integer(code) as u64 & u64::MAX >> (64 - significant_bits(value_type))
 }
 
 /// The inline constant that gives an operand these bits.

@@ -1,9 +1,8 @@
-//! Finds the form that bytes have.
+//! Turns bytes into an instruction, or tells its length.
 
-use crate::tables::{BRANCHES, FORMAT_NUMBERS, FORMATS, LEAVES, ROOTS};
-use crate::{FormId, Instruction, Target};
-use core::hint::select_unpredictable;
-use gfxasm_form::{Bits, Form, Format, Sources, code};
+use crate::tables::{FORMAT_NUMBERS, FORMATS};
+use crate::{Decoder, Instruction, Target};
+use gfxasm_form::{Bits, EXTENSION_CODES, Form, Format, code};
 
 /// Why bytes are not an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +23,14 @@ pub enum DecodeError {
 #[inline]
 pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> {
     let bits = load(code);
-    let found = locate(target, &bits, code.len());
-    let (form, words) = found.ok_or(if code.len() < 4 { DecodeError::Truncated } else { DecodeError::Unknown })?;
-    if code.len() < usize::from(words) * 4 {
+    let found = Decoder::new(target).locate(&bits.0).filter(|_| code.len() >= 4);
+    let found = found.ok_or(if code.len() < 4 { DecodeError::Truncated } else { DecodeError::Unknown })?;
+    if code.len() < found.length() {
         return Err(DecodeError::Truncated);
     }
-    let instruction = Instruction::new(*target, form, bits.truncated(words), words);
-    if instruction.has_operands() { Ok(instruction) } else { Err(DecodeError::Unknown) }
+    let instruction = found.instruction(target, &bits.0);
+    let exists = found.suits_wave(target) && found.id.slots().all(|slot| instruction.exists(slot));
+    if exists { Ok(instruction) } else { Err(DecodeError::Unknown) }
 }
 
 /// The length of the encoding that starts `code`, even if its opcode is unknown. At least 4; may exceed `code`.
@@ -60,7 +60,8 @@ fn format(target: &Target, head: u64) -> (u8, &'static Format) {
 
 fn form_length(target: &Target, code: &[u8]) -> u8 {
     let bits = load(code);
-    locate(target, &bits, code.len()).map_or_else(|| unknown_length(target, &bits), |(_, words)| words)
+    let found = Decoder::new(target).locate(&bits.0).filter(|_| code.len() >= 4);
+    found.map_or_else(|| unknown_length(target, &bits), |found| found.words)
 }
 
 #[inline]
@@ -74,27 +75,6 @@ fn load(code: &[u8]) -> Bits {
     code.first_chunk().copied().map_or_else(|| padded(code), Bits)
 }
 
-/// The forms that bits may have, in the order in which they are tried.
-#[inline(always)]
-fn candidates(target: &Target, head: u64) -> impl Iterator<Item = FormId> {
-    let mut branch = &ROOTS[usize::from(target.processor.record().model)];
-    while branch.width != 0 {
-        let choice = (head >> (branch.shift % 64)) as usize & ((1 << (branch.width % 32)) - 1);
-        branch = &BRANCHES[branch.start as usize + choice];
-    }
-    let skipped = select_unpredictable(Sources::ANNOUNCERS.doubtful(head) == 0, branch.extended, 0);
-    let [start, end] = [skipped, branch.forms].map(|count| branch.start as usize + usize::from(count));
-    LEAVES[start..end].iter().map(|&number| FormId(number))
-}
-
-/// The form, and its length in words with its literal.
-#[inline(always)]
-fn locate(target: &Target, bits: &Bits, available: usize) -> Option<(FormId, u8)> {
-    let low = bits.low();
-    let id = candidates(target, low as u64).find(|id| (low ^ id.record().value) & id.record().mask == 0);
-    id.filter(|_| available >= 4).map(|id| (id, id.record().words + id.fields().literal_words(low as u64)))
-}
-
 impl Instruction {
     /// Whether any 16 bytes with its values in these bits have its form, unless a source asks for an extension word.
     pub fn is_decided_by(&self, mask: u128) -> bool {
@@ -104,7 +84,7 @@ impl Instruction {
             let extensions = sources.doubtful((rival.value & rival.mask) as u64) & !sources.doubtful(low as u64);
             (low ^ rival.value) & rival.mask & mask != 0 || extensions != 0
         };
-        let mut rivals = candidates(self.target(), low as u64).take_while(|rival| *rival != self.id());
+        let mut rivals = Decoder::new(self.target()).candidates(low as u64).take_while(|rival| *rival != self.id());
         rivals.all(|rival| is_ruled_out(rival.record()))
     }
 }
@@ -116,7 +96,7 @@ fn unknown_length(target: &Target, bits: &Bits) -> u8 {
     let (words, _) = format(target, word.into());
     let source = |word: u32, at: u32, width: u32| (word >> at & ((1 << width) - 1)) as u16;
     let extra = |code: u16| match code {
-        0xe9 | 0xea | 0xf9 | 0xfa | code::LITERAL => 1,
+        _ if code == code::LITERAL || EXTENSION_CODES.contains(&code) => 1,
         code::LITERAL64 if target.has(crate::Feature::Gfx125) => 2,
         _ => 0,
     };

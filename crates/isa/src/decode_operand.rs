@@ -2,7 +2,7 @@
 
 use crate::constant::inline_value;
 use crate::{Half, Halves, Instruction, Name, Operand, Register, scalar_alignment};
-use gfxasm_form::{Classes, Kind, Off, Rule, Slot, ValueType, code};
+use gfxasm_form::{Classes, Kind, Off, Slot, ValueType, code};
 
 /// Stands for `off`, and is no operand's code.
 const OFF: u16 = 0x200;
@@ -22,7 +22,7 @@ impl Instruction {
     pub fn operand(&self, slot: &Slot) -> Operand {
         match slot.kind {
             Kind::Value | Kind::Vcc => self.value(slot, self.content(slot)),
-            Kind::Literal => self.literal(slot.value_type == ValueType::F64),
+            Kind::Literal => Operand::Literal(self.literal(slot.value_type == ValueType::F64)),
             _ => Operand::Immediate(slot.range.read(&slot.field, &self.bits)),
         }
     }
@@ -72,28 +72,26 @@ impl Instruction {
     fn value(&self, slot: &Slot, Content { code, count, half }: Content) -> Operand {
         match code {
             OFF => Operand::Off,
-            code::LITERAL => self.literal(false),
-            code::LITERAL64 if slot.classes.meets(Classes::LITERAL64) => self.literal(true),
+            code::LITERAL => Operand::Literal(self.literal(false)),
+            code::LITERAL64 if slot.classes.meets(Classes::LITERAL64) => Operand::Literal(self.literal(true)),
             _ if Classes::of(code) == Classes::CONSTANT => Operand::Constant(inline_value(slot.value_type, code)),
             _ => Operand::Register(Register { half, ..Register::from_code(code, count) }),
         }
     }
 
+    /// The 32 or 64 bits that follow its fields.
     #[inline]
-    fn literal(&self, is_wide: bool) -> Operand {
-        let word = |index: u8| u64::from(self.bits.word((self.form().words + index).into()));
-        Operand::Literal(if is_wide { word(1) << 32 | word(0) } else { word(0) })
+    pub fn literal(&self, is_wide: bool) -> u64 {
+        let word = |index: u8| u64::from(self.bits.word((self.form_words + index).into()));
+        if is_wide { word(1) << 32 | word(0) } else { word(0) }
     }
 
-    /// Whether each of its fields names something that exists.
-    #[inline]
-    pub(crate) fn has_operands(&self) -> bool {
-        let suits_wave = self.target().wave32 || !self.form().has(Rule::Wave32);
-        suits_wave && self.id().slots().all(|slot| !slot.can_be_invalid || self.exists(slot))
-    }
-
+    /// Whether one of its form's slots holds something that exists. Only after [`crate::decode_form`] can it not.
     #[inline(always)]
-    fn exists(&self, slot: &Slot) -> bool {
+    pub fn exists(&self, slot: &Slot) -> bool {
+        if !slot.can_be_invalid {
+            return true;
+        }
         let content = self.content(slot);
         match self.name_of(slot, content) {
             Some((_, half)) => half != Some(Half::High) || !slot.half_in_code || self.target().halves != Halves::Plain,

@@ -20,7 +20,7 @@ impl Draft {
     #[inline(always)]
     pub fn new(target: &Target, id: FormId) -> Self {
         let form = id.record();
-        let instruction = Instruction::new(*target, id, Bits::from_low(form.value), form.words);
+        let instruction = Instruction::new(*target, id, Bits::from_low(form.value), [form.words; 2]);
         Self { instruction, written: Bits::from_low(form.mask) }
     }
 

@@ -1,8 +1,8 @@
 //! Reads a form's record and its lists.
 
-use crate::tables::{DECLARED_MODIFIERS, FIELDS, FORMS, MODIFIER_SLOTS, MODIFIER_WORDS, SLOT_LISTS, SLOTS};
+use crate::tables::{DECLARED_MODIFIERS, FORMS, FRAMES, MODIFIER_WORDS, OUTLINES, SLOT_LISTS};
 use crate::{Modifier, Table, Word};
-use gfxasm_form::{Fields, Form, ModifierSlot, Slot, written_slots};
+use gfxasm_form::{Form, Frame, ModifierSlot, Outline, Slot, written_slots};
 
 /// One form of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,9 +21,10 @@ impl FormId {
         &FORMS[self.index()]
     }
 
-    #[inline]
-    pub(crate) fn fields(self) -> &'static Fields {
-        &FIELDS[usize::from(self.record().fields)]
+    #[inline(always)]
+    pub(crate) fn outline(self) -> (&'static Outline, &'static Frame) {
+        let outline = &OUTLINES[self.index()];
+        (outline, &FRAMES[usize::from(outline.frame)])
     }
 
     /// Its mnemonic, without a suffix.
@@ -50,11 +51,6 @@ impl FormId {
         Self::slot_numbers(self.record()).iter().map(|&number| Self::slot(number))
     }
 
-    #[inline(always)]
-    pub(crate) fn slot(number: u16) -> &'static Slot {
-        &SLOTS[usize::from(number)]
-    }
-
     /// The numbers of its slots.
     #[inline(always)]
     pub(crate) fn slot_numbers(form: &Form) -> &'static [u16] {
@@ -70,7 +66,7 @@ impl FormId {
     /// Its modifiers, in printed order.
     #[inline]
     pub fn modifiers(self) -> impl ExactSizeIterator<Item = &'static ModifierSlot> + Clone {
-        self.record().modifiers.of(&SLOT_LISTS).iter().map(|&number| &MODIFIER_SLOTS[usize::from(number)])
+        self.record().modifiers.of(&SLOT_LISTS).iter().map(|&number| Self::modifier_slot(number))
     }
 
     /// Where it has a modifier.

@@ -1,5 +1,6 @@
 //! The bits of an instruction's numbers that can change while all else about it stays.
 
+use crate::tables::SHARED_BITS;
 use crate::{Instruction, Modifier};
 use gfxasm_form::Field;
 
@@ -36,14 +37,14 @@ impl Instruction {
     }
 
     pub(crate) fn literal_bits(&self) -> FreeBits {
-        FreeBits { mask: u32::MAX, word: self.form().words, rotation: 0 }
+        FreeBits { mask: u32::MAX, word: self.form_words, rotation: 0 }
     }
 
     /// Those of the wanted bits that lie in a field's widest run, and belong to nothing else.
     pub(crate) fn unshared(&self, field: &Field, wanted: u32) -> FreeBits {
         let Some(piece) = field.pieces().max_by_key(|piece| piece.width) else { return FreeBits::default() };
         let (word, rotation) = (piece.word(), piece.rotation);
-        let shared = self.id().fields().shared.unbounded_shr(32 * word as u32) as u32;
+        let shared = SHARED_BITS[usize::from(self.form().fields)].unbounded_shr(32 * word as u32) as u32;
         let elsewhere = field.pieces().filter(|other| *other != piece).fold(0, |bits, other| bits | other.mask);
         let mask = wanted & piece.mask & !elsewhere & !shared.rotate_right(rotation.into());
         FreeBits { mask, word: word as u8, rotation }

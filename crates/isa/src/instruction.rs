@@ -13,6 +13,8 @@ pub struct Instruction {
     pub(crate) target: Target,
     id: FormId,
     pub(crate) words: u8,
+    /// Without its literal.
+    pub(crate) form_words: u8,
     pub(crate) spelling: Spelling,
 }
 
@@ -51,14 +53,14 @@ pub enum Operand {
 
 impl Instruction {
     #[inline]
-    pub(crate) fn new(target: Target, id: FormId, bits: Bits, words: u8) -> Self {
-        Self { bits, target, id, words, spelling: Spelling::default() }
+    pub(crate) fn new(target: Target, id: FormId, bits: Bits, [form_words, words]: [u8; 2]) -> Self {
+        Self { bits, target, id, words, form_words, spelling: Spelling::default() }
     }
 
     /// One without bytes, for [`crate::encode_into`] to replace.
     #[inline]
     pub fn placeholder(target: &Target) -> Self {
-        Self::new(*target, FormId(0), Bits::default(), 0)
+        Self::new(*target, FormId(0), Bits::default(), [0; 2])
     }
 
     /// Its machine code.
@@ -139,13 +141,14 @@ impl Instruction {
     /// The length of its literal in bytes: 0, 4 or 8.
     #[inline]
     pub fn literal_length(&self) -> usize {
-        usize::from(self.words - self.form().words) * 4
+        usize::from(self.words - self.form_words) * 4
     }
 
     /// Whether it sets the bit of a modifier that its form lacks. LLVM's disassembler takes that for no instruction.
     #[inline]
     pub fn sets_reserved_bits(&self) -> bool {
-        (self.bits.low() ^ self.form().value) as u64 & self.form().reserved != 0
+        let (outline, frame) = self.id.outline();
+        outline.is_reserved(frame, self.bits.low() as u64)
     }
 
     /// Whether any modifier is required or differs from its default, or any source has `neg`, `abs` or `sext`.

@@ -14,7 +14,9 @@ mod exchange;
 mod form;
 mod free;
 mod instruction;
+mod locate;
 mod mismatch;
+mod phrasebook;
 mod processor;
 mod register;
 mod renumber;
@@ -27,6 +29,10 @@ mod words;
 mod tables {
     use crate::processor::ProcessorRecord;
     use gfxasm_form::*;
+
+    #[repr(align(64))]
+    pub(crate) struct Aligned<const SIZE: usize>(pub [u8; SIZE]);
+
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
@@ -39,11 +45,13 @@ pub use encode::{Request, encode, encode_into, encode_unchecked};
 pub use form::FormId;
 pub use free::FreeBits;
 pub use gfxasm_form::{
-    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Kind, Meaning, ModifierSlot, Off,
-    Presence, Range, Role, Rule, Run, Slot, Style, ValueType, Width, code,
+    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Item, Kind, Meaning, ModifierSlot,
+    Off, Presence, Range, Role, Rule, Run, Slot, Step, Style, ValueType, Width, code, phrase,
 };
 pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
+pub use locate::{Decoder, Located, Window};
 pub use mismatch::{Cause, Culprit, Mismatch};
+pub use phrasebook::{FormText, Phrase, Phrasebook};
 pub use processor::{Processor, Version};
 pub use register::{Half, Register, RegisterFile, ScalarName, scalar_alignment};
 pub use renumber::IntegerClass;

@@ -4,14 +4,14 @@
 //! An instruction that breaks a rule of the hardware is marked `unchecked`.
 
 use crate::print::Printer;
-use crate::text::Text;
-use crate::{Cursor, Names, NoSymbols, parse, print};
+use crate::{Cursor, Names, NoSymbols, Sheet, parse, print};
 use gfxasm_isa::{Forced, Instruction, Target, decode};
 
 /// Like [`print`], but the text is certain to assemble to the same bytes, which takes several times as long.
 /// Returns false, with nothing appended, if no text does.
 pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) -> bool {
-    let start = out.len();
+    let out = &mut Sheet::new(out);
+    let start = out.end();
     let has_names = names.branch.is_some() || names.literal.is_some() || names.vgpr_msb != 0;
     let reread =
         |text: &[u8]| parse(target, &mut Cursor::new(text), &mut NoSymbols).ok().map(|parsed| parsed.instruction);
@@ -23,10 +23,13 @@ pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>,
     for (suffix, forced) in
         ["", " unchecked"].into_iter().flat_map(|suffix| wrappers.iter().map(move |&it| (suffix, it)))
     {
-        Printer { target, instruction, names: &Names::default(), forced, is_explicit: forced.is_some(), out }
-            .print(|_| {});
-        out.text(suffix);
-        let rebuilt = reread(&out[start..]).filter(|rebuilt| rebuilt.bytes().len() == instruction.bytes().len());
+        let write = |names: &Names<'_>, out: &mut Sheet<'_>| {
+            Printer { forced, is_explicit: forced.is_some(), ..Printer::new(target, instruction, names) }.print(out);
+            out.text(suffix);
+        };
+        write(&Names::default(), out);
+        let rebuilt =
+            reread(&out.written()[start..]).filter(|rebuilt| rebuilt.bytes().len() == instruction.bytes().len());
         let unused = rebuilt.and_then(|rebuilt| {
             if rebuilt.bytes() == instruction.bytes() {
                 return Some(Vec::new());
@@ -36,12 +39,11 @@ pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>,
             flip_unused(&rebuilt, &words).is_ok().then_some(words)
         });
         if unused.is_none() || has_names {
-            out.truncate(start);
+            out.cut(start);
         }
         let Some(unused) = unused else { continue };
         if has_names {
-            Printer { target, instruction, names: &names, forced, is_explicit: forced.is_some(), out }.print(|_| {});
-            out.text(suffix);
+            write(&names, out);
         }
         for (index, &word) in unused.iter().enumerate() {
             out.text(if index == 0 { " unused:[" } else { "," });

@@ -1,48 +1,35 @@
-//! Prints a modifier, in the style that the description declares for it.
+//! Prints a modifier for which its step has no phrase.
 
 use crate::symbolic::{print_format, print_swizzle};
-use crate::{print::Printer, text::Text};
-use gfxasm_isa::{Encoding, Halves, Modifier, ModifierSlot, Style, Table, Word};
+use crate::{Sheet, print::Printer};
+use gfxasm_isa::{Encoding, FormId, Halves, Modifier, ModifierSlot, Style, Table};
 
 impl Printer<'_> {
-    #[inline(always)]
-    pub fn modifier(&mut self, slot: &ModifierSlot) {
-        let value = slot.range.read(&slot.field, self.instruction.bits());
-        if slot.always || value != slot.default.into() {
-            self.modifier_with_value(slot, value);
-        }
-    }
-
+    /// `number` is that of its slot.
     #[inline(never)]
-    fn modifier_with_value(&mut self, slot: &ModifierSlot, value: i64) {
-        if (slot.with_halves || slot.style == Style::List) && self.halves_hide(slot) {
+    pub fn modifier(&self, number: u16, out: &mut Sheet<'_>) {
+        let slot = FormId::modifier_slot(number);
+        let value = slot.range.read(&slot.field, self.instruction.bits());
+        let is_hidden = (slot.with_halves || slot.style == Style::List) && self.halves_hide(slot);
+        if is_hidden || !slot.always && value == slot.default.into() {
             return;
         }
         let (processor, bits) = (self.target.processor, value as u32);
-        if slot.style == Style::Choice
-            && let Some((word, index)) = Table::of(slot).word_for(processor, bits)
-        {
-            return self.choice(word, index, bits);
+        let bypasses =
+            slot.id == Modifier::Th as u8 && bits == 3 && self.instruction.modifier(Modifier::Scope) == Some(3);
+        let bypass = if bypasses { Table::of(slot).word_for(processor, bits | 8) } else { None };
+        if slot.has_phrases() && bypass.is_none() {
+            return out.bytes(self.phrases().modifier(number, bits));
         }
-        self.label(Modifier::of(slot).word());
+        out.push(b' ');
+        out.word(Modifier::of(slot).word());
+        out.push(b':');
         match slot.style {
-            Style::Flag => drop(self.out.pop()),
-            Style::List => self.out.elements(bits, 1, slot.length.into()),
-            Style::Lanes => self.out.elements(bits, 3, 8),
-            Style::Named | Style::NamedOrNumber => {
-                let bypasses =
-                    slot.id == Modifier::Th as u8 && bits == 3 && self.instruction.modifier(Modifier::Scope) == Some(3);
-                let bypass = if bypasses { Table::of(slot).word_for(processor, bits | 8) } else { None };
-                match if bypass.is_some() { bypass } else { Table::of(slot).word_for(processor, bits) } {
-                    Some((word, _)) => self.out.word(word),
-                    None => self.out.signed_hex(value),
-                }
-            }
-            Style::Format => print_format(processor, bits, self.out),
-            Style::Swizzle if !self.is_explicit => print_swizzle(processor, bits, self.out),
-            Style::Small if value > 10 => self.out.signed_hex(value),
-            Style::Hex => self.out.signed_hex(value),
-            _ => self.out.decimal(value),
+            _ if let Some((word, _)) = bypass => out.word(word),
+            Style::Format => print_format(processor, bits, out),
+            Style::Swizzle if !self.is_explicit => print_swizzle(processor, bits, out),
+            Style::Hex => out.signed_hex(value),
+            _ => out.decimal(value),
         }
     }
 
@@ -58,23 +45,6 @@ impl Printer<'_> {
                     && spelling.is_written
                     && !spelling.has_op_sel
             }
-        }
-    }
-
-    #[inline(always)]
-    fn label(&mut self, word: Word) {
-        self.out.push(b' ');
-        self.out.word(word);
-        self.out.push(b':');
-    }
-
-    #[inline]
-    fn choice(&mut self, word: Word, index: Option<u32>, bits: u32) {
-        self.label(word);
-        match index {
-            None => drop(self.out.pop()),
-            Some(_) if word.bytes() == b"quad_perm" => self.out.elements(bits, 2, 4),
-            Some(index) => self.out.decimal(index.into()),
         }
     }
 }

@@ -1,54 +1,66 @@
 //! Prints an operand that is no register.
 
-use crate::{print::Printer, symbolic, text::Text};
-use gfxasm_isa::{Classes, Feature, Forced, Kind, Operand, Range, Role, Slot, ValueType, code, inline_code};
-
-const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
+use crate::{Sheet, print::Printer, symbolic};
+use gfxasm_isa::{Classes, Feature, Forced, Kind, Name, Operand, Range, Role, Slot, ValueType, code, inline_code};
 
 impl Printer<'_> {
     #[inline(never)]
-    pub fn number(&mut self, slot: &Slot) {
+    pub fn number(&self, slot: &Slot, out: &mut Sheet<'_>) {
         match self.instruction.operand(slot) {
-            Operand::Constant(_) => self.constant(slot.code(self.instruction.bits()), slot.value_type),
-            Operand::Literal(value) => self.literal(slot, value),
-            Operand::Immediate(value) => self.immediate(slot, value),
-            _ => self.out.text("off"),
+            Operand::Constant(_) => self.constant(slot.code(self.instruction.bits()), slot.value_type, out),
+            Operand::Literal(value) => self.literal(slot, value, out),
+            Operand::Immediate(value) => self.immediate(slot, value, out),
+            _ => out.text("off"),
         }
     }
 
+    /// Appends the number in a slot's field, and [`Name::SEPARATOR`].
+    #[inline(never)]
+    pub fn immediate_operand(&self, slot: &Slot, out: &mut Sheet<'_>) {
+        self.immediate(slot, slot.range.read(&slot.field, self.instruction.bits()), out);
+        out.text(Name::SEPARATOR);
+    }
+
+    /// Appends a literal of 32 bits that has nothing around it, and [`Name::SEPARATOR`]. Returns whether its slot takes one.
+    #[inline(never)]
+    pub fn plain_literal(&self, slot: &Slot, out: &mut Sheet<'_>) -> bool {
+        self.literal(slot, self.instruction.literal(false), out);
+        out.text(Name::SEPARATOR);
+        slot.kind == Kind::Literal || slot.classes.meets(Classes::LITERAL)
+    }
+
     #[inline(always)]
-    fn immediate(&mut self, slot: &Slot, value: i64) {
+    fn immediate(&self, slot: &Slot, value: i64, out: &mut Sheet<'_>) {
         match (slot.kind, self.names.branch) {
-            (Kind::Label, Some(name)) => self.out.extend_from_slice(name),
+            (Kind::Label, Some(name)) => out.bytes(name),
             (Kind::Label | Kind::Number, _)
                 if slot.range == Range::Either && self.instruction.spelling().is_negative =>
             {
-                self.out.decimal((value as i16).into())
+                out.decimal((value as i16).into())
             }
-            (Kind::Number, _) if value <= 64 => self.out.decimal(value),
-            (Kind::Version, _) if self.instruction.spelling().is_written => self.out.signed_hex(value),
-            (Kind::Hex | Kind::Number, _) => self.out.signed_hex(value),
-            _ => symbolic::print(self.target.processor, slot.kind, value as u32, self.out),
+            (Kind::Number, _) if value <= 64 => out.decimal(value),
+            (Kind::Version, _) if self.instruction.spelling().is_written => out.signed_hex(value),
+            (Kind::Hex | Kind::Number, _) => out.signed_hex(value),
+            _ => symbolic::print(self.target.processor, slot.kind, value as u32, out),
         }
     }
 
     #[inline]
-    fn constant(&mut self, code: u16, value_type: ValueType) {
+    fn constant(&self, code: u16, value_type: ValueType, out: &mut Sheet<'_>) {
         match code {
             // As a float it would be read as a literal that fills one half.
             code::HALF.. if value_type == ValueType::SplatF16 && self.is_explicit => {
-                self.out.hex(gfxasm_isa::inline_value(value_type, code));
+                out.hex(gfxasm_isa::inline_value(value_type, code));
             }
-            code::INVERSE_TAU if value_type.bits() == 64 => self.out.text("0.15915494309189532"),
-            code::HALF.. => self.out.text(FLOATS[usize::from(code - code::HALF) % FLOATS.len()]),
-            _ => self.out.decimal(gfxasm_isa::inline_value(ValueType::B64, code) as i64),
+            code::INVERSE_TAU if value_type.bits() == 64 => out.text("0.15915494309189532"),
+            _ => out.name(Name::of_constant(code)),
         }
     }
 
-    #[inline(never)]
-    fn literal(&mut self, slot: &Slot, value: u64) {
+    #[inline(always)]
+    fn literal(&self, slot: &Slot, value: u64, out: &mut Sheet<'_>) {
         if let Some(name) = self.names.literal {
-            return self.out.extend_from_slice(name);
+            return out.bytes(name);
         }
         let is_wide = self.instruction.literal_length() == 8;
         let (value_type, processor) = (slot.value_type, self.target.processor);
@@ -59,7 +71,7 @@ impl Printer<'_> {
                 && self.forced.is_none()
                 && self.instruction.id().slots().any(|slot| slot.kind == Kind::Literal) =>
             {
-                return self.out.hex(value >> 32);
+                return out.hex(value >> 32);
             }
             _ if value_type.bits() == 16 && slot.kind == Kind::Value => value & 0xffff,
             ValueType::B64 if self.instruction.spelling().is_negative && !is_wide && processor.has(Feature::Gfx125) => {
@@ -75,7 +87,7 @@ impl Printer<'_> {
         if let Some(code) =
             as_inline.filter(|_| (slot.role == Role::Immediate || is_never_inline) && self.forced.is_none())
         {
-            return self.constant(code, value_type);
+            return self.constant(code, value_type, out);
         }
         // Without its wrapper, the number would be encoded another way.
         let needed = match is_wide {
@@ -92,8 +104,8 @@ impl Printer<'_> {
                 Forced::Literal64 => "lit64(",
             },
         );
-        self.out.text(wrapper.unwrap_or(""));
-        self.out.hex(shown);
-        self.out.text(wrapper.map_or("", |_| ")"));
+        wrapper.inspect(|wrapper| out.text(wrapper));
+        out.hex(shown);
+        wrapper.inspect(|_| out.push(b')'));
     }
 }

@@ -32,10 +32,10 @@ impl Tables {
     #[inline(never)]
     pub(super) fn learn(&mut self, instruction: &Instruction, is_exact: bool) {
         let Some(code) = instruction.bits().0.first_chunk().map(Code) else { return };
-        let (mut text, mut spans) = (std::mem::take(&mut self.scratch), Spans::new());
+        let mut text = std::mem::take(&mut self.scratch);
         text.clear();
         text.push(b'\t');
-        print_with_spans(instruction, &mut text, &mut spans);
+        let spans = print_with_spans(instruction, &mut text);
         self.recent.keep(instruction, &text);
         self.learn_example(&Example { instruction, code, text: &text, spans: &spans }, is_exact);
         self.scratch = text;

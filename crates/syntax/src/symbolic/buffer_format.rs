@@ -2,8 +2,8 @@
 
 use super::print_name;
 use crate::Error;
+use crate::Sheet;
 use crate::parse::Parser;
-use crate::text::Text;
 use gfxasm_isa::{Feature, Modifier, ModifierValue, Processor, Table, Word};
 
 const DEFAULT_DATA: u32 = 1;
@@ -71,7 +71,7 @@ fn unify(processor: Processor, data: u32, number: u32) -> Option<u32> {
     Word::find(name.as_bytes())?.value(Table::Format, processor, None)
 }
 
-pub(crate) fn print_format(processor: Processor, value: u32, out: &mut Vec<u8>) {
+pub(crate) fn print_format(processor: Processor, value: u32, out: &mut Sheet<'_>) {
     let parts = match processor.has(Feature::Gfx10) {
         true if Table::Format.word_for(processor, value).is_none() => return out.decimal(value.into()),
         true => [Some((Table::Format, value)), None],

@@ -2,8 +2,8 @@
 
 use super::print_name;
 use crate::Error;
+use crate::Sheet;
 use crate::parse::Parser;
-use crate::text::Text;
 use gfxasm_isa::{Processor, Table};
 
 const OFFSET_AT: u32 = 6;
@@ -50,7 +50,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(super) fn print(processor: Processor, value: u32, out: &mut Vec<u8>) {
+pub(super) fn print(processor: Processor, value: u32, out: &mut Sheet<'_>) {
     let (offset, size) = (value >> OFFSET_AT & 31, (value >> SIZE_AT) + 1);
     out.text("hwreg(");
     print_name(processor, Table::Hwreg, value & 63, out);

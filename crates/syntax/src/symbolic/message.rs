@@ -2,8 +2,8 @@
 
 use super::print_name;
 use crate::Error;
+use crate::Sheet;
 use crate::parse::Parser;
-use crate::text::Text;
 use gfxasm_isa::{Feature, Processor, Table};
 
 const GS: u32 = 2;
@@ -63,7 +63,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(super) fn print(processor: Processor, value: u32, out: &mut Vec<u8>) {
+pub(super) fn print(processor: Processor, value: u32, out: &mut Sheet<'_>) {
     let id = value & id_mask(processor);
     let (operation, stream) = if processor.has(Feature::Gfx11) { (0, 0) } else { (value >> 4 & 7, value >> 8 & 3) };
     let has_stream = has_stream(processor, id, operation);

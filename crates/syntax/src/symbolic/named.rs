@@ -1,7 +1,7 @@
 //! The short ones: index modes, microcode versions, attributes and export targets.
 
+use crate::Sheet;
 use crate::parse::Parser;
-use crate::text::Text;
 use crate::{Error, Extent, Number, explain};
 use gfxasm_isa::{Processor, Table, Word};
 
@@ -77,7 +77,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(super) fn print_index_modes(processor: Processor, value: u32, out: &mut Vec<u8>) {
+pub(super) fn print_index_modes(processor: Processor, value: u32, out: &mut Sheet<'_>) {
     if value > 15 {
         return out.hex(value.into());
     }
@@ -89,13 +89,13 @@ pub(super) fn print_index_modes(processor: Processor, value: u32, out: &mut Vec<
     out.push(b')');
 }
 
-pub(super) fn print_version(processor: Processor, value: u32, out: &mut Vec<u8>) {
+pub(super) fn print_version(processor: Processor, value: u32, out: &mut Sheet<'_>) {
     let flags = Table::VersionFlag.entries(processor).filter(|flag| value & flag.value != 0);
     let code = flags.clone().fold(value, |code, flag| code & !flag.value);
     if code > 0xff {
         return out.hex(value.into());
     }
-    out.extend(flags.clone().skip(1).map(|_| b'('));
+    flags.clone().skip(1).for_each(|_| out.push(b'('));
     super::print_name(processor, Table::Version, code, out);
     for (index, flag) in flags.enumerate() {
         out.text(if index == 0 { "|" } else { ")|" });
@@ -103,8 +103,8 @@ pub(super) fn print_version(processor: Processor, value: u32, out: &mut Vec<u8>)
     }
 }
 
-pub(super) fn print_attribute(value: u32, out: &mut Vec<u8>) {
+pub(super) fn print_attribute(value: u32, out: &mut Sheet<'_>) {
     out.text("attr");
     out.decimal((value & 63).into());
-    out.extend([b'.', CHANNELS[value as usize >> 6 & 3]]);
+    out.bytes(&[b'.', CHANNELS[value as usize >> 6 & 3]]);
 }

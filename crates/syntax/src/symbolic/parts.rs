@@ -1,8 +1,8 @@
 //! Immediates made of named parts: `vmcnt(0) lgkmcnt(1)`, `depctr_va_vdst(0)`, `instid0(VALU_DEP_1)`.
 
 use super::print_name;
+use crate::Sheet;
 use crate::parse::Parser;
-use crate::text::Text;
 use crate::{Error, explain};
 use gfxasm_isa::{Kind, Processor, Table, Word, deposit_bits, extract_bits};
 
@@ -61,14 +61,14 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(super) fn print_counters(processor: Processor, kind: Kind, value: u32, out: &mut Vec<u8>) {
-    let (table, start) = (table_of(kind), out.len());
+pub(super) fn print_counters(processor: Processor, kind: Kind, value: u32, out: &mut Sheet<'_>) {
+    let (table, start) = (table_of(kind), out.end());
     let all = all_parts(processor, table);
     if kind == Kind::Depctr && value & !all != 0 {
         return out.hex(value.into());
     }
     for part in table.entries(processor).filter(|part| value & part.value != part.value || value & all == all) {
-        out.text(if out.len() == start { "" } else { " " });
+        out.text(if out.end() == start { "" } else { " " });
         out.word(Word::of(part));
         out.push(b'(');
         out.decimal(extract_bits(value, part.value).into());
@@ -76,8 +76,8 @@ pub(super) fn print_counters(processor: Processor, kind: Kind, value: u32, out: 
     }
 }
 
-pub(super) fn print_delay(processor: Processor, value: u32, out: &mut Vec<u8>) {
-    let start = out.len();
+pub(super) fn print_delay(processor: Processor, value: u32, out: &mut Sheet<'_>) {
+    let start = out.end();
     let parts = Table::Delay.entries(processor).map(|part| (Word::of(part), extract_bits(value, part.value)));
     let parts = parts.filter(|(_, value)| *value != 0);
     let is_named = |(part, value)| delay_names(part).word_for(processor, value).is_some();
@@ -85,7 +85,7 @@ pub(super) fn print_delay(processor: Processor, value: u32, out: &mut Vec<u8>) {
         return out.decimal(value.into());
     }
     for (part, value) in parts {
-        out.text(if out.len() == start { "" } else { " | " });
+        out.text(if out.end() == start { "" } else { " | " });
         out.word(part);
         out.push(b'(');
         print_name(processor, delay_names(part), value, out);

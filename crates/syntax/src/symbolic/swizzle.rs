@@ -1,8 +1,8 @@
 //! `swizzle(MODE, ...)`, the offset of `ds_swizzle_b32`.
 
 use crate::Error;
+use crate::Sheet;
 use crate::parse::Parser;
-use crate::text::Text;
 use gfxasm_isa::{Feature, Processor};
 
 const QUAD_PERM: u32 = 0x8000;
@@ -71,7 +71,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(crate) fn print_swizzle(processor: Processor, value: u32, out: &mut Vec<u8>) {
+pub(crate) fn print_swizzle(processor: Processor, value: u32, out: &mut Sheet<'_>) {
     let (and, or, xor) = (value & LANE, value >> 5 & LANE, value >> 10 & LANE);
     let group = 32 - and;
     let (mode, numbers): (_, &[u32]) = match value {
@@ -93,7 +93,7 @@ pub(crate) fn print_swizzle(processor: Processor, value: u32, out: &mut Vec<u8>)
     if numbers.is_empty() {
         let source = |lane: u32, at: u32| ((lane & and | or) ^ xor) >> at & 1;
         out.text(",\"");
-        out.extend((0..5).rev().map(|at| b"0pi1"[(source(0, at) * 2 + source(LANE, at)) as usize]));
+        (0..5).rev().for_each(|at| out.push(b"0pi1"[(source(0, at) * 2 + source(LANE, at)) as usize]));
         out.push(b'"');
     }
     out.push(b')');

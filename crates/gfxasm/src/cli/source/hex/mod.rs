@@ -8,10 +8,9 @@ pub use {messages::Messages, tokens::Tokens};
 use crate::Target;
 use crate::cli::{Failure, Outcome};
 use gfxasm_asm::{Severity, listing};
-use gfxasm_isa::{MAX_LENGTH, decode};
-use gfxasm_syntax::{Patience, Stencils};
+use gfxasm_isa::{MAX_LENGTH, Window};
 use std::io::Write;
-use tokens::{Token, USUAL_LENGTH};
+use tokens::Token;
 
 const FLUSH_AT: usize = 1 << 16;
 const LONG_RUN: usize = 1 << 12;
@@ -20,7 +19,6 @@ const LONG_RUN: usize = 1 << 12;
 pub struct Disassembler<'a> {
     target: Target,
     show_encoding: bool,
-    stencils: Stencils,
     /// The bytes since the last bracket that have not been listed, and how many came before them.
     bytes: Vec<u8>,
     listed: usize,
@@ -48,10 +46,9 @@ impl<'a> Disassembler<'a> {
     /// Lists every instruction. Within `[...]`, the first that does not decode ends the group and fails the run.
     pub fn run(target: Target, show_encoding: bool, messages: Messages<'a>, sink: &'a mut dyn Write) -> Outcome {
         let (mut tokens, mut in_group) = (messages.tokens.clone(), false);
-        let (length, mut stencils) = (tokens.text.len(), Stencils::new(target, false, Patience::TEST_CASES));
-        stencils.expect(length / USUAL_LENGTH);
+        let length = tokens.text.len();
         let (bytes, out) = Default::default();
-        let mut run = Self { target, show_encoding, stencils, bytes, listed: 0, out, sink, messages };
+        let mut run = Self { target, show_encoding, bytes, listed: 0, out, sink, messages };
         while let Some((token, position)) = tokens.next() {
             if let Token::Byte(value) = token {
                 run.bytes.push(value);
@@ -79,24 +76,15 @@ impl<'a> Disassembler<'a> {
     fn list(&mut self, end: End) -> Outcome {
         let (length, in_group, mut at) = (self.bytes.len(), end == End::OfGroup, 0);
         let last_start = length.saturating_sub(if end == End::Open { MAX_LENGTH } else { 0 });
-        // Stencils read past an instruction's end.
-        self.bytes.extend_from_slice(&[0; MAX_LENGTH]);
+        self.bytes.extend_from_slice(&Window::default());
         while at < last_start {
             if self.out.len() >= FLUSH_AT {
                 self.sink.write_all(&self.out)?;
                 self.out.clear();
             }
-            let range = (at, last_start.min(at + LONG_RUN));
-            at = listing::write_known(&mut self.stencils, &self.bytes, range, self.show_encoding, &mut self.out);
-            if at == last_start {
-                break;
-            } else if let Ok(instruction) = &decode(&self.target, &self.bytes[at..length])
-                && !instruction.sets_reserved_bits()
-            {
-                listing::write_instruction(&self.target, instruction, None, self.show_encoding, &mut self.out);
-                self.stencils.learn(instruction);
-                at += instruction.bytes().len();
-            } else {
+            let stop = last_start.min(at + LONG_RUN);
+            at = listing::write_code(&self.target, &self.bytes, at..stop, self.show_encoding, &mut self.out);
+            if at < stop {
                 self.messages.report_invalid(self.listed + at);
                 self.messages.has_failed |= in_group;
                 at = if in_group { length } else { at + 4 };

@@ -1,0 +1,124 @@
+//! The decoding index, which leads from an instruction's bits to the few forms that can match them.
+
+use crate::fields::{self, add_sources};
+use crate::model::Entry;
+use crate::pool::Pool;
+use crate::processors::Processor;
+use crate::proof;
+use crate::source::Error;
+use gfxasm_form::{Choice, EXTENSION_CODES, Form, Format, Index, Sources};
+
+/// The bits at the top of the first word that choose a format.
+const FORMAT_BITS: u8 = 9;
+const WIDEST_OPCODE: u8 = 10;
+const SOURCE_MASK: u64 = 0x1ff;
+
+#[derive(Default)]
+pub struct Indexes {
+    /// For each model and each value of the format bits.
+    pub of_formats: Vec<Index>,
+    /// Models share the runs that are equal.
+    pub choices: Pool<Choice>,
+    /// Runs of form numbers, each after its length.
+    pub others: Pool<u16>,
+    pub formats: Pool<Format>,
+    /// For each model and each value of the format bits, its usual words and the number of its format.
+    /// A scan of code then waits for only one load between instructions.
+    pub format_numbers: Vec<[u8; 2]>,
+}
+
+type Numbered<'a, 'b> = (u16, &'a Entry<'b>);
+
+impl Indexes {
+    /// Adds a model's indexes, proving each choice unambiguous.
+    pub fn add(&mut self, forms: &[Numbered<'_, '_>], processor: &Processor) -> Result<(), Error> {
+        let mut forms = forms.to_vec();
+        forms.sort_by_key(|(number, entry)| (entry.built.form.mask.count_zeros(), *number));
+        let formats = split(&forms, 32 - FORMAT_BITS, FORMAT_BITS);
+        let usual_length = |forms: &Vec<Numbered<'_, '_>>| forms.iter().map(|(_, entry)| entry.built.form.words).min();
+        let stranger = forms.first().map_or(0, |(number, _)| *number);
+        // A format's top six bits tell its length even where no opcode starts with the next three.
+        for family in formats.chunks(8) {
+            let family_length = family.iter().filter_map(usual_length).min().unwrap_or(1);
+            for forms in family {
+                let words = usual_length(forms).unwrap_or(family_length);
+                let mut format = Format { words, by_opcode: forms.is_empty(), ..Format::default() };
+                forms.iter().for_each(|(_, entry)| add_doubts(&mut format, entry));
+                self.format_numbers.push([words, self.formats.number(&format).try_into().expect("formats are few")]);
+                self.add_format(forms, stranger, processor)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `stranger` is any form of the model. It is in every choice whose bits it can match, so it fails in an empty one.
+    fn add_format(&mut self, forms: &[Numbered<'_, '_>], stranger: u16, processor: &Processor) -> Result<(), Error> {
+        let (shift, width) = opcode(forms);
+        let announcer = forms.iter().find_map(|(_, entry)| announcer(&entry.built.form));
+        let (mut choices, at) = (Vec::new(), announcer.unwrap_or(0));
+        for code in [None].into_iter().chain(announcer.iter().flat_map(|_| EXTENSION_CODES.map(Some))) {
+            let suits = |(_, entry): &Numbered<'_, '_>| {
+                let [mask, value] = [entry.built.form.mask, entry.built.form.value].map(|bits| (bits >> at) as u64);
+                let has = |code: u16| (u64::from(code) ^ value) & mask & SOURCE_MASK == 0;
+                let needs_extension = mask & SOURCE_MASK == SOURCE_MASK && EXTENSION_CODES.into_iter().any(has);
+                code.map_or(announcer.is_none() || !needs_extension, has)
+            };
+            for forms in split(&Vec::from_iter(forms.iter().copied().filter(suits)), shift, width) {
+                proof::check_bits(&Vec::from_iter(forms.iter().map(|(_, entry)| *entry)), processor)?;
+                let mut numbers = forms.iter().map(|(number, _)| *number);
+                let first = numbers.next().unwrap_or(stranger);
+                let others = self.others.add(&Vec::from_iter([numbers.len() as u16].into_iter().chain(numbers)));
+                choices.push(Choice { first, others: others.start.try_into().expect("few forms share an opcode") });
+            }
+        }
+        let (start, stride) = (self.choices.add(&choices).start, u16::from(announcer.is_some()) << width);
+        self.of_formats.push(Index { start, mask: (1 << width) - 1, stride, shift, announcer: at });
+        Ok(())
+    }
+}
+
+/// The lowest bit and the width of the run of fixed bits that best tells forms apart.
+fn opcode(forms: &[Numbered<'_, '_>]) -> (u8, u8) {
+    let fixed = forms.iter().fold(u64::MAX, |fixed, (_, entry)| fixed & entry.built.form.mask as u64);
+    let value = |(_, entry): &Numbered<'_, '_>| entry.built.form.value as u64;
+    let telling = forms.iter().fold(0, |telling, form| telling | value(form) ^ value(&forms[0])) & fixed;
+    let ones = |width: u8| (1u64 << width) - 1;
+    let shifts = (0..64).filter(|shift| telling >> shift & 1 != 0);
+    let runs = shifts.flat_map(|shift| (1..=WIDEST_OPCODE.min(64 - shift)).map(move |width| (shift, width)));
+    let usable = runs.filter(|&(shift, width)| fixed >> shift & ones(width) == ones(width));
+    let worth = |&(shift, width): &(u8, u8)| ((telling >> shift & ones(width)).count_ones(), u8::MAX - width);
+    usable.max_by_key(worth).unwrap_or_default()
+}
+
+/// Notes when a form can be longer than the usual length of its format.
+fn add_doubts(format: &mut Format, entry: &Entry<'_>) {
+    let form = &entry.built.form;
+    add_sources(&mut format.sources, fields::literal_sources(&entry.built, gfxasm_form::Classes::LITERAL));
+    format.by_opcode |= fields::constant_words(&entry.built) != 0;
+    if form.words != format.words {
+        match announcer(form) {
+            Some(at) => add_sources(&mut format.sources, Sources { all: 0x80 << at, long: 0x80 << at }),
+            None => format.by_opcode = true,
+        }
+    }
+}
+
+/// The lowest bit of the source that a form fixes to the code of an extension word.
+fn announcer(form: &Form) -> Option<u8> {
+    let source = |bits: u128, at: u8| (bits >> at) as u16 & SOURCE_MASK as u16;
+    let announces = |at: u8| EXTENSION_CODES.contains(&source(form.value, at));
+    [0, 32].into_iter().find(|&at| u64::from(source(form.mask, at)) == SOURCE_MASK && announces(at))
+}
+
+/// For each value of a run of bits, the forms that can have it.
+fn split<'a, 'b>(forms: &[Numbered<'a, 'b>], shift: u8, width: u8) -> Vec<Vec<Numbered<'a, 'b>>> {
+    let mut groups = vec![Vec::new(); 1 << width];
+    let ones = groups.len() - 1;
+    for numbered in forms {
+        let form = &numbered.1.built.form;
+        let (fixed, free) = ((form.value & form.mask) >> shift, (!form.mask >> shift) as usize & ones);
+        let subsets = std::iter::successors(Some(free), |subset| subset.checked_sub(1).map(|less| less & free));
+        subsets.for_each(|subset| groups[fixed as usize & ones | subset].push(*numbered));
+    }
+    groups
+}

@@ -1,0 +1,154 @@
+//! Prints an operand for which its step has no phrase, with what stands around it.
+
+use crate::{Sheet, print::Printer};
+use gfxasm_isa::{
+    Encoding, Half, Halves, Kind, Name, Operand, Presence, Register, RegisterFile, Role, Run, Slot, Target,
+};
+use std::ops::Range;
+
+/// Appends registers, as in `v[4:7]`.
+pub fn print_register(target: &Target, register: Register, out: &mut Vec<u8>) {
+    write_register(target, register, &mut Sheet::new(out));
+}
+
+fn write_register(target: &Target, register @ Register { file, first, count, half }: Register, out: &mut Sheet<'_>) {
+    match target.processor.register_name(register) {
+        Some(name) => out.name(name),
+        None => out.text(&Run { prefix: ["s", "v", "a"][file as usize], first, count }.to_string()),
+    }
+    write_half(target, half, out);
+}
+
+#[inline(always)]
+fn write_half(target: &Target, half: Option<Half>, out: &mut Sheet<'_>) {
+    if let Some(half) = half.filter(|_| target.halves != Halves::Plain) {
+        out.text(if half == Half::High { ".h" } else { ".l" });
+    }
+}
+
+/// What stands between operands where commas do not.
+#[derive(Default)]
+struct Grouping {
+    in_list: bool,
+    follows_target: bool,
+}
+
+impl Printer<'_> {
+    /// Appends an operand and [`Name::SEPARATOR`]. Returns whether it exists.
+    #[inline(never)]
+    pub fn operand(&self, slot: &Slot, out: &mut Sheet<'_>) -> bool {
+        let close = if self.instruction.modifies(slot) { self.source_modifiers(slot, out) } else { 0 };
+        let exists = match self.instruction.register_name(slot) {
+            Some((name, None)) => {
+                out.name(name);
+                true
+            }
+            other => self.unusual_value(slot, other, out),
+        };
+        if self.names.vgpr_msb != 0 {
+            self.full_number(slot, out);
+        }
+        out.first(&[close], usize::from(close != 0));
+        out.text(Name::SEPARATOR);
+        exists
+    }
+
+    #[inline(never)]
+    fn unusual_value(&self, slot: &Slot, registers: Option<(Name, Option<Half>)>, out: &mut Sheet<'_>) -> bool {
+        if let Some((name, half)) = registers {
+            out.name(name);
+            write_half(self.target, half, out);
+        } else {
+            self.number(slot, out);
+        }
+        self.instruction.exists(slot)
+    }
+
+    #[inline(never)]
+    pub fn second_mnemonic(&self, out: &mut Sheet<'_>) {
+        out.text(" :: ");
+        self.instruction.id().second().into_iter().for_each(|mnemonic| out.word(mnemonic));
+        out.push(b' ');
+    }
+
+    /// Appends all operands, after the blank that follows the mnemonic. Returns whether they exist.
+    #[inline(never)]
+    pub fn group(&self, out: &mut Sheet<'_>, note: &mut impl FnMut(u8, Range<usize>)) -> bool {
+        let (mut end, mut grouping, mut all_exist) = (out.end() - 1, Grouping::default(), true);
+        for (slot, place) in self.instruction.id().slots().zip(0..) {
+            if self.separate(slot, end, &mut grouping, out) {
+                let start = out.end();
+                all_exist &= self.operand(slot, out);
+                end = out.end() - Name::SEPARATOR.len();
+                note(place, start..end);
+            }
+        }
+        out.cut(end);
+        all_exist
+    }
+
+    /// Mends the separator that follows `end`. Returns false if the operand is not shown.
+    fn separate(&self, slot: &Slot, end: usize, grouping: &mut Grouping, out: &mut Sheet<'_>) -> bool {
+        let instruction = self.instruction;
+        let is_nothing = |slot| matches!(instruction.operand(slot), Operand::Off | Operand::Immediate(0));
+        if (slot.listed || slot.presence == Presence::Quiet) && is_nothing(slot) {
+            return false;
+        }
+        let is_list = || instruction.id().slots().filter(|slot| slot.listed && !is_nothing(slot)).count() > 1;
+        let mut replace = |separator| {
+            out.cut(end);
+            out.text(separator);
+        };
+        if std::mem::replace(&mut grouping.follows_target, slot.kind == Kind::Export) {
+            replace(" ");
+        } else if grouping.in_list != slot.listed && is_list() {
+            grouping.in_list = slot.listed;
+            replace(if slot.listed { ", [" } else { "], " });
+        }
+        true
+    }
+
+    /// Appends what stands before an operand. Returns what stands after it, or 0.
+    #[inline]
+    fn source_modifiers(&self, slot: &Slot, out: &mut Sheet<'_>) -> u8 {
+        const WRAPPERS: [(&[u8; 8], u8); 6] = [
+            (&[0; 8], 0),
+            (b"-\0\0\0\0\0\0\0", 0),
+            (b"|\0\0\0\0\0\0\0", b'|'),
+            (b"-|\0\0\0\0\0\0", b'|'),
+            (b"sext(\0\0\0", b')'),
+            (b"neg(\0\0\0\0", b')'),
+        ];
+        let is_set = |bit: u8| usize::from((bit != 0) & self.instruction.bits().bit(bit));
+        let (open, close) = WRAPPERS[match is_set(slot.neg) | is_set(slot.abs) << 1 {
+            0 => 4 * is_set(slot.sext),
+            1 if !matches!(self.instruction.operand(slot), Operand::Register(_)) => 5,
+            both => both,
+        }];
+        out.padded_text(open);
+        close
+    }
+
+    #[cold]
+    fn full_number(&self, slot: &Slot, out: &mut Sheet<'_>) {
+        let Operand::Register(register @ Register { file: RegisterFile::Vector, .. }) = self.instruction.operand(slot)
+        else {
+            return;
+        };
+        let is_buffer = matches!(self.instruction.form().encoding, Encoding::Mubuf | Encoding::Mtbuf | Encoding::Image);
+        let place = match slot.role {
+            Role::Src0 | Role::Address => 0,
+            Role::Data if is_buffer => 3,
+            Role::Src1 | Role::Data => 1,
+            Role::Src2 | Role::Data1 => 2,
+            Role::Dst => 3,
+            _ => return,
+        };
+        let high = u16::from(self.names.vgpr_msb >> (2 * place) & 3);
+        if high != 0 {
+            out.text(" /*");
+            write_register(self.target, Register { first: register.first + (high << 8), ..register }, out);
+            out.text("*/");
+        }
+    }
+}

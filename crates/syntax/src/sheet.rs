@@ -1,0 +1,179 @@
+//! Appends text and numbers to a buffer, without `core::fmt`.
+
+use crate::text::hex_digits;
+use gfxasm_isa::{Name, Word};
+use std::fmt::NumBuffer;
+
+/// What is cleared beyond the need of the moment: enough for a line at first, and more as the text grows.
+const LEAST_SLACK: usize = 128;
+const MOST_SLACK: usize = 1 << 13;
+
+/// The end of a buffer, with room after it that can be written in blocks of a fixed size. Copying such a block and
+/// keeping a part needs neither a call nor a branch. The buffer has the text once the sheet is dropped.
+pub struct Sheet<'a> {
+    home: &'a mut Vec<u8>,
+    bytes: Vec<u8>,
+    start: usize,
+    end: usize,
+}
+
+/// The digits of each small number, and in the last byte their count.
+const SMALL_NUMBERS: [[u8; 4]; 256] = {
+    let (mut table, mut number) = ([[0; 4]; 256], 0);
+    while number < 256 {
+        let [hundreds, tens, ones] =
+            [b'0' + number as u8 / 100, b'0' + number as u8 / 10 % 10, b'0' + number as u8 % 10];
+        table[number] = match number {
+            ..10 => [ones, 0, 0, 1],
+            10..100 => [tens, ones, 0, 2],
+            _ => [hundreds, tens, ones, 3],
+        };
+        number += 1;
+    }
+    table
+};
+
+impl Drop for Sheet<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.bytes.truncate(self.end);
+        std::mem::swap(self.home, &mut self.bytes);
+    }
+}
+
+impl<'a> Sheet<'a> {
+    /// One that goes on from a buffer's end.
+    #[inline]
+    pub fn new(home: &'a mut Vec<u8>) -> Self {
+        let bytes = std::mem::take(home);
+        Self { start: bytes.len(), end: bytes.len(), bytes, home }
+    }
+
+    /// The length of the buffer so far.
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
+    /// Takes back what lies past an earlier end.
+    #[inline(always)]
+    pub fn cut(&mut self, end: usize) {
+        self.end = end;
+    }
+
+    /// All of the buffer so far.
+    #[inline]
+    pub fn written(&self) -> &[u8] {
+        &self.bytes[..self.end]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, size: usize) {
+        let slack = self.end.saturating_sub(self.start).clamp(LEAST_SLACK, MOST_SLACK);
+        self.bytes.resize(self.end + size + slack, 0);
+    }
+
+    /// Has `fill` write in a block, and keeps as many bytes as it says.
+    #[inline(always)]
+    pub fn fill<const SIZE: usize>(&mut self, fill: impl FnOnce(&mut [u8; SIZE]) -> usize) {
+        loop {
+            let end = self.end;
+            if let Some(room) = self.bytes.get_mut(end..).and_then(<[u8]>::first_chunk_mut) {
+                return self.end = end + fill(room);
+            }
+            self.grow(SIZE);
+        }
+    }
+
+    /// Puts text before what has been written since an earlier end.
+    #[cold]
+    pub(crate) fn insert(&mut self, at: usize, text: &str) {
+        self.bytes.splice(at..at, text.bytes());
+        self.end += text.len();
+    }
+
+    /// Appends the first `length` bytes.
+    #[inline(always)]
+    pub(crate) fn first<const SIZE: usize>(&mut self, padded: &[u8; SIZE], length: usize) {
+        self.fill(|room| {
+            *room = *padded;
+            length
+        });
+    }
+
+    /// Appends a byte.
+    #[inline(always)]
+    pub fn push(&mut self, byte: u8) {
+        self.first(&[byte], 1);
+    }
+
+    /// Appends bytes.
+    #[inline(always)]
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        loop {
+            let end = self.end;
+            if let Some(room) = self.bytes.get_mut(end..).and_then(|rest| rest.get_mut(..bytes.len())) {
+                room.copy_from_slice(bytes);
+                return self.end = end + bytes.len();
+            }
+            self.grow(bytes.len());
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn text(&mut self, text: &str) {
+        self.bytes(text.as_bytes());
+    }
+
+    #[inline(always)]
+    pub(crate) fn name(&mut self, name: Name) {
+        #[cold]
+        fn long(sheet: &mut Sheet<'_>, name: Name) {
+            sheet.bytes(name.bytes());
+        }
+        match name.padded() {
+            Some((letters, count)) => self.first(letters, count),
+            None => long(self, name),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn word(&mut self, word: Word) {
+        self.name(word.name());
+    }
+
+    #[inline]
+    pub(crate) fn decimal(&mut self, value: i64) {
+        match SMALL_NUMBERS.get(value as usize) {
+            Some(digits) => self.first(digits, digits[3].into()),
+            None => self.text(value.format_into(&mut NumBuffer::new())),
+        }
+    }
+
+    /// Appends up to eight characters, without the zeros that pad them.
+    #[inline(always)]
+    pub(crate) fn padded_text(&mut self, text: &[u8; 8]) {
+        self.first(text, 8 - u64::from_le_bytes(*text).leading_zeros() as usize / 8);
+    }
+
+    #[inline(always)]
+    pub(crate) fn hex(&mut self, value: u64) {
+        let count = (value | 1).ilog2() / 4 + 1;
+        self.fill(|room: &mut [u8; 18]| {
+            let digits = |shift: u32| hex_digits((value << (64 - 4 * count) >> shift) as u32, false);
+            room[..2].copy_from_slice(b"0x");
+            room[2..10].copy_from_slice(&digits(32));
+            if count > 8 {
+                room[10..].copy_from_slice(&digits(0));
+            }
+            2 + count as usize
+        });
+    }
+
+    #[inline]
+    pub(crate) fn signed_hex(&mut self, value: i64) {
+        self.first(b"-", usize::from(value < 0));
+        self.hex(value.unsigned_abs());
+    }
+}
