@@ -48,13 +48,15 @@ fn append_encoding(code: &[u8], start: usize, out: &mut Sheet<'_>) {
 }
 
 /// Appends the lines of the instructions that start in a range. Returns where it has stopped, which is early only at
-/// bytes that are none. `code` needs the padding of [`print_code`].
+/// bytes that are none.
 #[inline(never)]
 pub fn write_code(target: &Target, code: &[u8], range: Range<usize>, show_encoding: bool, out: &mut Vec<u8>) -> usize {
+    if !show_encoding {
+        return print_code(target, code, range, out, |_, _, _| {});
+    }
     print_code(target, code, range, out, |code, start, out| {
-        if show_encoding {
-            append_encoding(code, start, out);
-        }
+        out.cut(out.end() - 1);
+        append_encoding(code, start, out);
         out.push(b'\n');
     })
 }

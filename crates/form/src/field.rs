@@ -116,7 +116,11 @@ impl Field {
         let part = |piece: &Piece| bits.word(piece.word()).rotate_right(piece.rotation.into()) & piece.mask;
         // An unused piece has no width, and nearly every field has one piece.
         let value = u32::from(self.xor) ^ part(&self.pieces[0]);
-        if self.count > 1 { self.pieces[1..].iter().fold(value, |value, piece| value ^ part(piece)) } else { value }
+        match self.count {
+            ..2 => value,
+            2 => value ^ part(&self.pieces[1]),
+            _ => self.pieces[1..].iter().fold(value, |value, piece| value ^ part(piece)),
+        }
     }
 
     /// The instruction's bits that belong to it.

@@ -37,6 +37,8 @@ pub struct CodeTest {
     pub ones: u64,
     /// The bit above each.
     pub carries: u64,
+    /// What those bits are if nothing carries.
+    pub unset: u64,
 }
 
 impl CodeTest {
@@ -44,38 +46,18 @@ impl CodeTest {
     pub fn new(Sources { all, long }: Sources, code: u16) -> Self {
         let (ones, ninths) = (all >> 7, long << 1);
         let flipped = (ones * u64::from(!code as u8)) | ninths;
-        Self { fields: (ones * 0xff) | ninths, flipped, ones, carries: (all & !long | ninths) << 1 }
+        let carries = (all & !long | ninths) << 1;
+        Self { fields: (ones * 0xff) | ninths, flipped, ones, carries, unset: ones & carries }
     }
 
-    /// Adding one to a field of ones carries out of it.
+    /// One that holds whatever the bits are.
+    pub const ALWAYS: Self = Self { fields: 0, flipped: 0, ones: 0, carries: 0, unset: 1 };
+
+    /// Given an instruction's first 64 bits. Adding one to a field of ones carries out of it.
     #[inline(always)]
-    fn holds(&self, head: u64) -> bool {
+    pub fn holds(&self, head: u64) -> bool {
         let fields = (head ^ self.flipped) & self.fields;
-        (fields.wrapping_add(self.ones) ^ fields ^ self.ones) & self.carries != 0
-    }
-}
-
-/// What asks for a literal in a form.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C)]
-pub struct Literals {
-    /// The words of an operand that is always a literal.
-    pub constant_words: u8,
-    /// For one of 32 bits.
-    pub short: CodeTest,
-    /// For one of 64 bits.
-    pub wide: CodeTest,
-}
-
-impl Literals {
-    /// The words of the literal of an instruction with these first 64 bits.
-    #[inline(always)]
-    pub fn words(&self, head: u64) -> u8 {
-        if self.wide.fields != 0 && self.wide.holds(head) {
-            core::hint::cold_path();
-            return 2;
-        }
-        self.constant_words.max(self.short.holds(head).into())
+        (fields.wrapping_add(self.ones) ^ fields) & self.carries != self.unset
     }
 }
 

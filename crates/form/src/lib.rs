@@ -18,13 +18,13 @@ pub use caveat::Caveats;
 pub use effect::{Counter, Flag};
 pub use field::{Bits, Field, Piece, Range};
 pub use form::{Encoding, Extension, Form, Rule, Span};
-pub use length::{CodeTest, Format, Literals, Sources};
+pub use length::{CodeTest, Format, Sources};
 pub use letters::{Letters, MOST_REGISTERS, Run};
 pub use lookup::{Meaning, Models, Sample, Word};
 pub use modifier::{ModifierSlot, Style};
 pub use outline::{Choice, EXTENSION_CODES, Frame, Index, Outline};
 pub use slot::{Access, Classes, Kind, Off, Presence, Role, Slot, ValueType, Width, code, written_slots};
-pub use step::{Item, Step, phrase};
+pub use step::{Item, Part, Step, WordNumber, phrase};
 
 /// Declares an enum whose variants the description names in snake case.
 macro_rules! named_enum {

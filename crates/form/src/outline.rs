@@ -1,49 +1,62 @@
 //! The little of a form that decoding and printing need, kept small so that a model's forms fit the cache.
 
-use crate::{Letters, Literals, Span};
+use crate::{CodeTest, phrase};
 
-/// What is a form's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// What is a form's own, in one line of the cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, align(64))]
 pub struct Outline {
+    /// Its mnemonic as it is printed, and a blank if operands follow.
+    pub head: [u8; phrase::LONGEST_HEAD],
     /// Its fixed bits among the first 64, and the defaults of the reserved ones.
     pub value: u64,
-    /// Its mnemonic as it is printed, and a blank if operands follow.
-    pub head: Letters,
+    /// Where the [`crate::Step`]s start that print what follows the head.
+    pub steps: u16,
+    /// The number of the form.
+    pub form: u16,
+    /// How many steps there are.
+    pub step_count: u8,
+    /// The length of the head.
+    pub head_length: u8,
     /// The number of its [`Frame`].
     pub frame: u16,
 }
 
-/// What forms share if they differ only in their opcodes and names.
+/// What many forms share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C, align(64))]
+#[repr(C, align(32))]
 pub struct Frame {
-    /// Which of the first 64 bits are fixed, and which of the next 64.
-    pub mask: [u64; 2],
-    /// The values of the latter.
-    pub high_value: u64,
-    /// As in [`crate::Form`].
-    pub reserved: u64,
-    /// The [`crate::Step`]s that print what follows the mnemonic.
-    pub steps: Span,
-    /// The length in words, without a literal.
-    pub words: u8,
+    /// Which of the first 64 bits are fixed or reserved.
+    pub mask: u64,
+    /// The length in bytes, without a literal.
+    pub length: u8,
+    /// It takes a literal of 64 bits, as few do.
+    pub takes_wide: bool,
     /// It exists only in wave32.
     pub needs_wave32: bool,
-    /// What asks for a literal.
-    pub literals: Literals,
+    /// What asks for a literal of 32 bits.
+    pub literal: CodeTest,
+    /// What asks for one of 64.
+    pub wide_literal: CodeTest,
+}
+
+impl Frame {
+    /// The length in bytes of an instruction with these first 64 bits.
+    #[inline(always)]
+    pub fn length_of(&self, head: u64) -> usize {
+        if self.takes_wide && self.wide_literal.holds(head) {
+            core::hint::cold_path();
+            return usize::from(self.length) + 8;
+        }
+        usize::from(self.length) + 4 * usize::from(self.literal.holds(head))
+    }
 }
 
 impl Outline {
-    /// Whether bits have its form.
+    /// Whether an instruction's first 64 bits are as its form has them, with none set that is reserved.
     #[inline(always)]
-    pub fn matches(&self, frame: &Frame, low: u128) -> bool {
-        (low as u64 ^ self.value) & frame.mask[0] | ((low >> 64) as u64 ^ frame.high_value) & frame.mask[1] == 0
-    }
-
-    /// Whether first 64 bits that it matches set any that are reserved.
-    #[inline(always)]
-    pub fn is_reserved(&self, frame: &Frame, head: u64) -> bool {
-        (head ^ self.value) & frame.reserved != 0
+    pub fn matches(&self, frame: &Frame, head: u64) -> bool {
+        (head ^ self.value) & frame.mask == 0
     }
 }
 
@@ -86,8 +99,8 @@ impl Index {
 /// The forms that bits may have, in the order in which they are tried.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Choice {
-    /// The first, which is nearly always right. Where there is none, any form of the model that does not match.
-    pub first: u16,
-    /// Where the count of the others stands before them.
-    pub others: u16,
+    /// The first, if 64 bits decide it. Otherwise a form that those of this choice do not match.
+    pub guess: u16,
+    /// Where they all stand, after their count.
+    pub all: u16,
 }

@@ -2,14 +2,18 @@
 
 use crate::Piece;
 
-/// The layout of a phrase in the table: a byte of length, then its text.
+/// The layout of a phrase in the table: blocks of 16 bytes, of which the first ends in the length or a mark.
 pub mod phrase {
+    /// The text that fits the first block.
+    pub const SHORT: usize = 15;
     /// The most text that a step copies.
-    pub const COPIED: usize = 32;
+    pub const COPIED: usize = SHORT + 16;
     /// The most that a form's head has.
     pub const LONGEST_HEAD: usize = 48;
-    /// The most that the head and phrases add up to, before a step that has none.
+    /// The most that a tab, the head, phrases and a line end add up to, before a step that has none.
     pub const LONGEST_RUN: usize = u8::MAX as usize;
+    /// Added to the length of each in a table that needs a second block.
+    pub const LONG: u8 = 0x40;
     /// Added to the length of one that a step cannot copy.
     pub const UNFIT: u8 = 0x80;
     /// In place of the length, for the code of a 32-bit literal.
@@ -38,25 +42,43 @@ pub enum Item {
     Group,
 }
 
+/// What a step stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Part {
+    /// What to work out where no phrase serves.
+    pub item: Item,
+    /// Its place among the form's operands and then modifiers.
+    pub place: u8,
+}
+
+/// One of an instruction's first four words. Unlike a plain number, it needs no check as an index.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum WordNumber {
+    #[default]
+    W0,
+    W1,
+    W2,
+    W3,
+}
+
 /// The next part of a form's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Step {
     /// With any of these among an instruction's first 64 bits, the phrase is not all of the text.
     pub guard: u64,
     /// The bits that choose the phrase, turned to give its offset in bytes.
-    pub mask: u32,
+    pub mask: u16,
     /// The word that holds them.
-    pub word: u8,
+    pub word: WordNumber,
     /// How far to the right it is turned.
     pub rotation: u8,
     /// The number of the table of phrases, whose contents depend on the target.
     pub table: u8,
     /// How much to cut off the end: the separator after a last operand.
     pub trim: u8,
-    /// What to work out where no phrase serves.
-    pub item: Item,
-    /// Its place among the form's operands and then modifiers.
-    pub place: u8,
+    /// The number of its [`Part`].
+    pub part: u16,
 }
 
 impl Step {
@@ -71,13 +93,18 @@ impl Step {
     #[must_use]
     pub fn reading(self, piece: Piece, scale: u8) -> Self {
         let rotation = piece.rotation.wrapping_sub(scale) % 32;
-        Self { mask: piece.mask << scale, word: piece.word() as u8, rotation, ..self }
+        Self {
+            mask: (piece.mask << scale) as u16,
+            word: [WordNumber::W0, WordNumber::W1, WordNumber::W2, WordNumber::W3][piece.word()],
+            rotation,
+            ..self
+        }
     }
 
     /// The offset in its table of the phrase for an instruction's first bytes.
     #[inline(always)]
     pub fn offset(&self, code: &[u8; 16]) -> u32 {
-        u32::from_le_bytes(code.as_chunks().0[usize::from(self.word % 4)]).rotate_right(self.rotation.into())
-            & self.mask
+        u32::from_le_bytes(code.as_chunks().0[self.word as usize]).rotate_right(self.rotation.into())
+            & u32::from(self.mask)
     }
 }

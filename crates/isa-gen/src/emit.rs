@@ -29,10 +29,11 @@ const ENUM_FIELDS: &[(&str, &str)] = &[
 
 pub fn table<T: Debug>(name: &str, element: &str, entries: &[T]) -> String {
     let mut rows: String = entries.iter().map(|entry| format!("{entry:?},\n")).collect();
-    if let "Slot" | "ModifierSlot" | "Form" | "Step" = element {
+    if let "Slot" | "ModifierSlot" | "Form" | "Step" | "Part" = element {
         for (field, ty) in ENUM_FIELDS {
             rows = rows.replace(&format!(" {field}: "), &format!(" {field}: {ty}::"));
         }
+        rows = rows.replace(" word: W", " word: WordNumber::W");
         rows = rows.replace("], width: ", "], width: Width::");
     }
     format!("pub(crate) static {name}: [{element}; {}] = [\n{rows}];\n", entries.len())
@@ -57,7 +58,7 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
     let numbers: Numbers<'_> = texts.into_iter().zip(0..).collect();
     let declared: Vec<ModifierSlot> = description.modifiers.by_name.values().copied().collect();
     let (alphabet, mut planner) = (&mut Alphabet::default(), Planner::new());
-    let forms = forms::source(tables, &numbers, alphabet, &mut planner);
+    let forms = forms::source(tables, &numbers, &mut planner);
     let words = words::source(description, tables, &numbers, alphabet);
     let constants = registers::constant_names(alphabet);
     let registers = Spelled::new(&description.names, models, alphabet);
@@ -81,7 +82,7 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         table("CANDIDATES", "u16", &tables.candidates.entries),
         table("INDEXES", "Index", &tables.indexes.of_formats),
         table("CHOICES", "Choice", &tables.indexes.choices.entries),
-        table("OTHER_CHOICES", "u16", &tables.indexes.others.entries),
+        table("CHOICE_LISTS", "u16", &tables.indexes.lists.entries),
         table("FORMATS", "Format", &tables.indexes.formats.entries),
         table("FORMAT_NUMBERS", "[u8; 2]", &tables.indexes.format_numbers),
     ]

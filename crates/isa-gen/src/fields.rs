@@ -1,7 +1,7 @@
 //! What the fields of a form say together, so that decoding need not walk its slots.
 
 use crate::recipe::Built;
-use gfxasm_form::{Classes, CodeTest, Kind, Literals, Sources, code};
+use gfxasm_form::{Classes, CodeTest, Kind, Sources, code};
 
 /// Adds a source field. If one form takes it for eight bits, a ninth cannot make it a VGPR.
 pub fn add_sources(sources: &mut Sources, more: Sources) {
@@ -30,12 +30,11 @@ pub fn constant_words(built: &Built) -> u8 {
     constants.map(|slot| slot.value_type.bits().div_ceil(32) as u8).max().unwrap_or(0)
 }
 
-pub fn literals(built: &Built) -> Literals {
-    Literals {
-        short: CodeTest::new(literal_sources(built, Classes::LITERAL), code::LITERAL),
-        wide: CodeTest::new(literal_sources(built, Classes::LITERAL64), code::LITERAL64),
-        constant_words: constant_words(built),
-    }
+/// What asks for a literal of one word, or of two.
+pub fn literal_test(built: &Built, words: u8) -> CodeTest {
+    let (class, code) =
+        if words == 1 { (Classes::LITERAL, code::LITERAL) } else { (Classes::LITERAL64, code::LITERAL64) };
+    if constant_words(built) == words { CodeTest::ALWAYS } else { CodeTest::new(literal_sources(built, class), code) }
 }
 
 /// The bits that are fixed, reserved or in several fields.

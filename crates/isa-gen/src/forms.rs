@@ -6,10 +6,11 @@ use crate::phrases::Subject;
 use crate::pool::Pool;
 use crate::steps::{Planner, is_grouped};
 use crate::tables::Tables;
-use crate::words::{Alphabet, Numbers};
-use gfxasm_form::{Form, Frame, ModifierSlot, Outline, Rule, Slot, Step, phrase};
+use crate::words::Numbers;
+use gfxasm_form::{CodeTest, Form, Frame, ModifierSlot, Outline, Rule, Slot, Step, phrase};
+use std::fmt;
 
-pub fn source(tables: &Tables, numbers: &Numbers<'_>, alphabet: &mut Alphabet, planner: &mut Planner) -> String {
+pub fn source(tables: &Tables, numbers: &Numbers<'_>, planner: &mut Planner) -> String {
     let (mut slots, mut modifiers) = (Pool::<Slot>::default(), Pool::<ModifierSlot>::default());
     let mut lists = Pool::<u16>::default();
     let (mut forms, mut shared_bits) = (Vec::new(), Pool::default());
@@ -21,22 +22,32 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, alphabet: &mut Alphabet, p
             built.form.required != 0 || built.modifiers.iter().all(|slot| slot.always || is_default(slot));
         assert!(defaults_hold, "the bits of {} lack a modifier's default", built.spelling);
         let of_sources = built.slots.iter().flat_map(|slot| [slot.neg, slot.abs, slot.sext]).filter(|&at| at != 0);
+        assert!(of_sources.clone().all(|at| at < 64), "{} has neg, abs or sext too far on", built.spelling);
         let positions = built.modifiers.iter().flat_map(|slot| slot.field.positions()).chain(of_sources);
         let own_slots = Vec::from_iter(built.slots.iter().map(|slot| slots.number(&summarised(slot))));
         let own_modifiers = Vec::from_iter(built.modifiers.iter().map(|slot| modifiers.number(slot)));
         let Form { value, mask, reserved, words, .. } = built.form;
+        let [literal, wide_literal] = [1, 2].map(|words| crate::fields::literal_test(built, words));
         let frame = Frame {
-            mask: [mask as u64, (mask >> 64) as u64],
-            high_value: ((value & mask) >> 64) as u64,
-            reserved,
-            steps: steps.add(&planner.steps(built, &own_slots, &own_modifiers)),
-            words,
+            mask: mask as u64 | reserved,
+            length: 4 * words,
             needs_wave32: built.form.has(Rule::Wave32),
-            literals: crate::fields::literals(built),
+            literal,
+            takes_wide: wide_literal != CodeTest::default(),
+            wide_literal,
         };
-        let head = alphabet.add(&(built.spelling.clone() + if built.slots.is_empty() { "" } else { " " }));
-        assert!(head.count() <= phrase::LONGEST_HEAD, "{} is too long a mnemonic", built.spelling);
-        outlines.push(Outline { value: value as u64, head, frame: frames.number(&frame) });
+        let own_steps = steps.add(&planner.steps(built, &own_slots, &own_modifiers));
+        let head = built.spelling.clone() + if built.slots.is_empty() { "" } else { " " };
+        assert!(head.len() <= phrase::LONGEST_HEAD, "{head} is too long a mnemonic");
+        outlines.push(Outline {
+            head: std::array::from_fn(|at| head.as_bytes().get(at).copied().unwrap_or(b' ')),
+            value: value as u64,
+            steps: own_steps.start.try_into().expect("the steps have outgrown their 16-bit indexes"),
+            form: forms.len() as u16,
+            step_count: own_steps.length as u8,
+            head_length: head.len() as u8,
+            frame: frames.number(&frame),
+        });
         forms.push(Form {
             rules: built.form.rules | u32::from(is_grouped(built) || !built.second.is_empty()) << Rule::Grouped as u32,
             modifier_bits: positions.fold(0, |bits, at| bits | 1 << at),
@@ -49,16 +60,28 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, alphabet: &mut Alphabet, p
             ..built.form
         });
     }
-    let phrases =
-        |slot: &ModifierSlot| if slot.has_phrases() { planner.table(Subject::of_modifier(slot)) } else { Step::EMPTY };
+    let phrases = |slot: &ModifierSlot| slot.has_phrases().then(|| planner.table(Subject::of_modifier(slot)));
+    let phrases = Vec::from_iter(modifiers.entries.iter().map(phrases).map(|table| table.unwrap_or(Step::EMPTY)));
     table("FORMS", "Form", &forms)
         + &format!("/// How many forms there are.\npub const FORM_COUNT: usize = {};\n", forms.len())
-        + &table("OUTLINES", "Outline", &outlines)
+        + &table("OUTLINES", "Outline", &Vec::from_iter(outlines.iter().map(Literal)))
+        + &table("PARTS", "Part", &planner.parts.entries)
         + &table("FRAMES", "Frame", &frames.entries)
         + &table("STEPS", "Step", &steps.entries)
         + &table("SHARED_BITS", "u128", &shared_bits.entries)
         + &table("SLOTS", "Slot", &slots.entries)
         + &table("MODIFIER_SLOTS", "ModifierSlot", &modifiers.entries)
-        + &table("MODIFIER_PHRASES", "u8", &Vec::from_iter(modifiers.entries.iter().map(phrases)))
+        + &table("MODIFIER_PHRASES", "u8", &phrases)
         + &table("SLOT_LISTS", "u16", &lists.entries)
+}
+
+/// Shows the head as a string, which compiles many times faster than a list of bytes.
+struct Literal<'a>(&'a Outline);
+
+impl fmt::Debug for Literal<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Outline { head, value, steps, form, step_count, head_length, frame } = self.0;
+        write!(f, "Outline {{ head: *b\"{}\", value: {value}, steps: {steps}, form: {form}, ", head.escape_ascii())?;
+        write!(f, "step_count: {step_count}, head_length: {head_length}, frame: {frame} }}")
+    }
 }

@@ -20,7 +20,7 @@ pub struct Indexes {
     /// Models share the runs that are equal.
     pub choices: Pool<Choice>,
     /// Runs of form numbers, each after its length.
-    pub others: Pool<u16>,
+    pub lists: Pool<u16>,
     pub formats: Pool<Format>,
     /// For each model and each value of the format bits, its usual words and the number of its format.
     /// A scan of code then waits for only one load between instructions.
@@ -36,22 +36,21 @@ impl Indexes {
         forms.sort_by_key(|(number, entry)| (entry.built.form.mask.count_zeros(), *number));
         let formats = split(&forms, 32 - FORMAT_BITS, FORMAT_BITS);
         let usual_length = |forms: &Vec<Numbered<'_, '_>>| forms.iter().map(|(_, entry)| entry.built.form.words).min();
-        let stranger = forms.first().map_or(0, |(number, _)| *number);
         // A format's top six bits tell its length even where no opcode starts with the next three.
-        for family in formats.chunks(8) {
+        for (family, first_number) in formats.chunks(8).zip((0..).step_by(8)) {
             let family_length = family.iter().filter_map(usual_length).min().unwrap_or(1);
-            for forms in family {
+            for (forms, number) in family.iter().zip(first_number..) {
                 let words = usual_length(forms).unwrap_or(family_length);
                 let mut format = Format { words, by_opcode: forms.is_empty(), ..Format::default() };
                 forms.iter().for_each(|(_, entry)| add_doubts(&mut format, entry));
                 self.format_numbers.push([words, self.formats.number(&format).try_into().expect("formats are few")]);
+                let stranger = stranger(&formats, number);
                 self.add_format(forms, stranger, processor)?;
             }
         }
         Ok(())
     }
 
-    /// `stranger` is any form of the model. It is in every choice whose bits it can match, so it fails in an empty one.
     fn add_format(&mut self, forms: &[Numbered<'_, '_>], stranger: u16, processor: &Processor) -> Result<(), Error> {
         let (shift, width) = opcode(forms);
         let announcer = forms.iter().find_map(|(_, entry)| announcer(&entry.built.form));
@@ -65,16 +64,23 @@ impl Indexes {
             };
             for forms in split(&Vec::from_iter(forms.iter().copied().filter(suits)), shift, width) {
                 proof::check_bits(&Vec::from_iter(forms.iter().map(|(_, entry)| *entry)), processor)?;
-                let mut numbers = forms.iter().map(|(number, _)| *number);
-                let first = numbers.next().unwrap_or(stranger);
-                let others = self.others.add(&Vec::from_iter([numbers.len() as u16].into_iter().chain(numbers)));
-                choices.push(Choice { first, others: others.start.try_into().expect("few forms share an opcode") });
+                let first = forms.first().filter(|(_, entry)| entry.built.form.mask >> 64 == 0);
+                let numbers = [forms.len() as u16].into_iter().chain(forms.iter().map(|(number, _)| *number));
+                let all = self.lists.add(&Vec::from_iter(numbers)).start.try_into().expect("the lists fit 16 bits");
+                choices.push(Choice { guess: first.map_or(stranger, |(number, _)| *number), all });
             }
         }
         let (start, stride) = (self.choices.add(&choices).start, u16::from(announcer.is_some()) << width);
         self.of_formats.push(Index { start, mask: (1 << width) - 1, stride, shift, announcer: at });
         Ok(())
     }
+}
+
+/// A form that no instruction with these format bits matches.
+fn stranger(formats: &[Vec<Numbered<'_, '_>>], number: u32) -> u16 {
+    let differs =
+        |form: &Form| (form.value as u32 ^ number << (32 - FORMAT_BITS)) & form.mask as u32 >= 1 << (32 - FORMAT_BITS);
+    formats.iter().flatten().find(|(_, entry)| differs(&entry.built.form)).expect("a model has several formats").0
 }
 
 /// The lowest bit and the width of the run of fixed bits that best tells forms apart.

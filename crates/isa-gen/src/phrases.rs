@@ -8,6 +8,7 @@ use gfxasm_form::{Caveats, Classes, Field, Letters, ModifierSlot, Piece, Style, 
 use std::collections::HashMap;
 
 pub const LANES_IN_A_PHRASE: u8 = 3;
+pub const LONGEST_FLAG: usize = 16;
 /// An operand's table holds the lower half of all codes, or the upper.
 const CODES: u16 = 0x200;
 
@@ -90,9 +91,9 @@ impl Phrases<'_> {
 
     fn spell(&self, subject: Subject, model: usize) -> Vec<u8> {
         match subject {
-            Subject::Empty => vec![0],
-            Subject::Unfit => vec![phrase::UNFIT],
-            Subject::Literal => vec![phrase::LITERAL],
+            Subject::Empty => padded(0, "", phrase::OPERAND_SCALE),
+            Subject::Unfit => short(None),
+            Subject::Literal => padded(phrase::LITERAL, "", phrase::OPERAND_SCALE),
             Subject::Operand { first, counts: [count, _], swaps_null, has_half } => {
                 let spell = |value: u16| match value {
                     code::LITERAL => padded(phrase::LITERAL, "", phrase::OPERAND_SCALE),
@@ -102,13 +103,16 @@ impl Phrases<'_> {
                 };
                 (first..first + CODES).flat_map(spell).collect()
             }
-            Subject::Modifier(slot) => (0..=slot.field.covered)
-                .map(|value| self.modifier(&slot, value, model))
-                .flat_map(|text| {
-                    let mark = if text.len() > phrase::COPIED { phrase::UNFIT } else { 0 };
-                    padded(text.len() as u8 + mark, &text, phrase::MODIFIER_SCALE)
-                })
-                .collect(),
+            Subject::Modifier(slot) => {
+                let texts = Vec::from_iter((0..=slot.field.covered).map(|value| self.modifier(&slot, value, model)));
+                // All alike, so that the processor can predict it.
+                let long = if texts.iter().any(|text| text.len() > phrase::SHORT) { phrase::LONG } else { 0 };
+                let spell = |text: &String| {
+                    let mark = if text.len() > phrase::COPIED { phrase::UNFIT } else { long };
+                    padded(text.len() as u8 + mark, text, phrase::MODIFIER_SCALE)
+                };
+                texts.iter().flat_map(spell).collect()
+            }
             Subject::Lanes { id, part } => {
                 let (open, count, close) = match part {
                     0 => (format!(" {}:[", self.modifier_name(id)), LANES_IN_A_PHRASE, ","),
@@ -147,6 +151,7 @@ impl Phrases<'_> {
             names.filter(|it| it.table == *table).find(|it| value.wrapping_sub(it.value) < it.count.max(1).into())
         };
         match slot.style {
+            Style::Flag if name.len() >= LONGEST_FLAG => panic!("{name} is too long for a flag"),
             Style::Flag => format!(" {name}"),
             Style::List => format!(" {name}:[{}]", elements(value, 1, slot.length)),
             Style::Choice if let Some(word) = word() => match (&word.text[..], word.count) {
@@ -169,7 +174,7 @@ fn elements(value: u32, width: u8, count: u8) -> String {
 
 /// The phrase of an operand, which is unfit if it has no text or a long one.
 fn short(text: Option<String>) -> Vec<u8> {
-    match text.filter(|text| text.len() < 1 << phrase::OPERAND_SCALE) {
+    match text.filter(|text| text.len() <= phrase::SHORT) {
         Some(text) => padded(text.len() as u8, &text, phrase::OPERAND_SCALE),
         None => padded(phrase::UNFIT, "", phrase::OPERAND_SCALE),
     }
@@ -177,7 +182,8 @@ fn short(text: Option<String>) -> Vec<u8> {
 
 fn padded(length: u8, text: &str, scale: u8) -> Vec<u8> {
     assert!(text.len() < 1 << scale, "'{text}' is too long for a phrase");
-    let mut bytes = [&[length], text.as_bytes()].concat();
-    bytes.resize(1 << scale, b' ');
+    let mut bytes = text.as_bytes().to_vec();
+    bytes.resize((1 << scale) - 1, b' ');
+    bytes.insert(phrase::SHORT, length);
     bytes
 }

@@ -1,11 +1,11 @@
 //! Plans the steps that print a form's operands and modifiers.
 
-use crate::phrases::{LANES_IN_A_PHRASE, Subject};
+use crate::phrases::{LANES_IN_A_PHRASE, LONGEST_FLAG, Subject};
 use crate::pool::Pool;
 use crate::recipe::Built;
 use gfxasm_form::{
-    Encoding, Field, Item, Kind, Letters, ModifierSlot, Off, Piece, Presence, Slot, Step, Style, ValueType, Width,
-    phrase,
+    Encoding, Field, Item, Kind, Letters, ModifierSlot, Off, Part, Piece, Presence, Slot, Step, Style, ValueType,
+    Width, WordNumber, phrase,
 };
 
 /// Every form has at least this many, so that their number seldom needs a branch.
@@ -13,17 +13,20 @@ const LEAST_STEPS: usize = 3;
 /// Longer runs of registers are rare.
 const MOST_REGISTERS: u8 = 4;
 const NO_PLACE: u8 = Step::PLACES as u8 - 1;
+const EMPTY: Step = Step { guard: 0, mask: 0, word: WordNumber::W0, rotation: 0, table: Step::EMPTY, trim: 0, part: 0 };
+const UNFIT: Step = Step { table: Step::UNFIT, ..EMPTY };
 
-/// Numbers the tables that steps read.
+/// Numbers the tables that steps read, and the parts that they stand for.
 pub struct Planner {
     pub subjects: Pool<Subject>,
+    pub parts: Pool<Part>,
 }
 
 impl Planner {
     pub fn new() -> Self {
         let mut subjects = Pool::default();
         assert_eq!([Subject::Empty, Subject::Unfit].map(|it| subjects.number(&it) as u8), [Step::EMPTY, Step::UNFIT]);
-        Self { subjects }
+        Self { subjects, parts: Pool::default() }
     }
 
     pub fn table(&mut self, subject: Subject) -> u8 {
@@ -33,74 +36,74 @@ impl Planner {
     /// `slots` and `modifiers` are the numbers of the form's own.
     pub fn steps(&mut self, built: &Built, slots: &[u16], modifiers: &[u16]) -> Vec<Step> {
         assert!(slots.len() + modifiers.len() < Step::PLACES, "{} has too many parts", built.spelling);
-        let unfit = |item| Step { table: Step::UNFIT, item, place: NO_PLACE, ..Step::default() };
         let mut steps = Vec::new();
         if is_grouped(built) {
             assert!(built.second.is_empty(), "{} cannot leave out an operand", built.spelling);
-            steps.push(unfit(Item::Group));
+            steps.push((UNFIT, Item::Group, NO_PLACE));
         } else {
             for (place, (slot, &number)) in built.slots.iter().zip(slots).enumerate() {
                 let is_last = built.slots.get(place + 1).is_none_or(|next| next.second != slot.second);
                 let trim = if is_last { Letters::SEPARATOR.len() as u8 } else { 0 };
-                steps.push(Step { trim, place: place as u8, ..self.operand(slot, number) });
-                steps.extend((is_last && place + 1 < slots.len()).then(|| unfit(Item::Second)));
+                let is_value = matches!(slot.kind, Kind::Value | Kind::Vcc | Kind::Literal);
+                let item = if is_value { Item::Value(number) } else { Item::Immediate(number) };
+                steps.push((Step { trim, ..self.operand(slot) }, item, place as u8));
+                steps.extend((is_last && place + 1 < slots.len()).then_some((UNFIT, Item::Second, NO_PLACE)));
             }
         }
         for ((slot, &number), place) in built.modifiers.iter().zip(modifiers).zip(slots.len() as u8..) {
-            let step = Step { item: Item::Modifier(number), place, ..Step::default() };
             match slot.style {
-                Style::Lanes => steps.extend(self.lanes(slot, place)),
-                _ => steps.push(self.modifier(slot, built.form.encoding, step)),
+                Style::Lanes => steps.extend(self.lanes(slot).map(|step| (step, Item::Phrase, place))),
+                _ => steps.push((self.modifier(slot, built.form.encoding), Item::Modifier(number), place)),
             }
         }
-        limit_runs(&mut steps);
-        steps.resize(steps.len().max(LEAST_STEPS), Step { place: NO_PLACE, ..Step::default() });
-        steps
+        steps.resize(steps.len().max(LEAST_STEPS), (EMPTY, Item::Phrase, NO_PLACE));
+        let numbered = |(step, item, place)| Step { part: self.parts.number(&Part { item, place }), ..step };
+        in_short_runs(built, steps).into_iter().map(numbered).collect()
     }
 
-    fn operand(&mut self, slot: &Slot, number: u16) -> Step {
-        let unfit = Step { table: Step::UNFIT, item: Item::Value(number), ..Step::default() };
-        if !matches!(slot.kind, Kind::Value | Kind::Vcc) {
-            return match slot.kind {
-                Kind::Literal if slot.value_type.bits() < 64 => Step { table: self.table(Subject::Literal), ..unfit },
-                Kind::Literal => unfit,
-                _ => Step { item: Item::Immediate(number), ..unfit },
-            };
+    fn operand(&mut self, slot: &Slot) -> Step {
+        match slot.kind {
+            Kind::Value | Kind::Vcc => self.value(slot),
+            Kind::Literal if slot.value_type.bits() < 64 => Step { table: self.table(Subject::Literal), ..EMPTY },
+            _ => UNFIT,
         }
+    }
+
+    fn value(&mut self, slot: &Slot) -> Step {
         let is_simple = slot.off == Off::Never && slot.width == Width::Fixed && slot.value_type != ValueType::SplatF16;
         let is_short = slot.count.iter().all(|&count| count <= if slot.half == 0 { MOST_REGISTERS } else { 1 });
         let marks = [slot.neg, slot.abs, slot.sext, slot.half].into_iter().filter(|&at| at != 0);
         let Some((piece, guard)) = main_piece(&slot.field, marks).filter(|_| is_simple && is_short) else {
-            return unfit;
+            return UNFIT;
         };
         let (first, counts, swaps_null, has_half) = (slot.field.xor, slot.count, slot.swaps_null, slot.half != 0);
         let table = self.table(Subject::Operand { first, counts, swaps_null, has_half });
-        Step { guard, table, ..unfit }.reading(piece, phrase::OPERAND_SCALE)
+        Step { guard, table, ..EMPTY }.reading(piece, phrase::OPERAND_SCALE)
     }
 
-    fn modifier(&mut self, slot: &ModifierSlot, encoding: Encoding, step: Step) -> Step {
+    fn modifier(&mut self, slot: &ModifierSlot, encoding: Encoding) -> Step {
         // Their text depends on more than their own value.
         let is_dependent = slot.with_halves
             || slot.style == Style::Named
             || slot.style == Style::List && encoding == Encoding::Vinterp;
         match main_piece(&slot.field, [].into_iter()) {
             Some((piece, guard)) if slot.has_phrases() && !is_dependent && slot.field.xor == 0 => {
-                Step { guard, table: self.table(Subject::of_modifier(slot)), ..step }
+                Step { guard, table: self.table(Subject::of_modifier(slot)), ..EMPTY }
                     .reading(piece, phrase::MODIFIER_SCALE)
             }
             _ => match guard(slot.field.positions()) {
-                Some(guard) if !slot.always && slot.default == 0 && slot.field.xor == 0 => Step { guard, ..step },
-                _ => Step { table: Step::UNFIT, ..step },
+                Some(guard) if !slot.always && slot.default == 0 && slot.field.xor == 0 => Step { guard, ..EMPTY },
+                _ => UNFIT,
             },
         }
     }
 
-    fn lanes(&mut self, slot: &ModifierSlot, place: u8) -> [Step; 3] {
+    fn lanes(&mut self, slot: &ModifierSlot) -> [Step; 3] {
         let Field { pieces: [whole, ..], count: 1, xor: 0, .. } = slot.field else { panic!("lanes lie in one run") };
         [0, 1, 2].map(|part| {
             let skipped = 3 * LANES_IN_A_PHRASE * part;
             let piece = Piece::new(whole.at + skipped, (whole.width - skipped).min(3 * LANES_IN_A_PHRASE), 0);
-            Step { table: self.table(Subject::Lanes { id: slot.id, part }), place, ..Step::default() }
+            Step { table: self.table(Subject::Lanes { id: slot.id, part }), ..EMPTY }
                 .reading(piece, phrase::OPERAND_SCALE)
         })
     }
@@ -112,20 +115,25 @@ pub fn is_grouped(built: &Built) -> bool {
     built.slots.iter().any(|slot| has_groups || slot.presence == Presence::Quiet)
 }
 
-/// Takes away the phrase of a step wherever they could otherwise add up to too much.
-fn limit_runs(steps: &mut [Step]) {
-    let mut length = phrase::LONGEST_HEAD;
-    for step in steps {
-        length += match step.item {
-            _ if step.table == Step::EMPTY => 0,
+/// Puts an empty gap wherever phrases could otherwise add up to too much.
+fn in_short_runs(built: &Built, steps: Vec<(Step, Item, u8)>) -> Vec<(Step, Item, u8)> {
+    let (mut length, mut all) = (built.spelling.len() + " ".len(), Vec::new());
+    for (step, item, place) in steps {
+        let style = || built.modifiers[usize::from(place) - built.slots.len()].style;
+        let longest = match item {
+            _ if [Step::EMPTY, Step::UNFIT].contains(&step.table) => 0,
+            Item::Modifier(_) if style() == Style::Flag => LONGEST_FLAG,
             Item::Modifier(_) => phrase::COPIED,
-            _ => (1 << phrase::OPERAND_SCALE) - 1,
+            _ => phrase::SHORT,
         };
-        if step.table == Step::UNFIT || length > phrase::LONGEST_RUN {
-            assert!(step.item != Item::Phrase, "nothing but its phrase can print a step");
-            (*step, length) = (Step { table: Step::UNFIT, mask: 0, ..*step }, 0);
+        if length + longest + "\t\n".len() > phrase::LONGEST_RUN {
+            all.push((UNFIT, Item::Phrase, NO_PLACE));
+            length = 0;
         }
+        length = if step.table == Step::UNFIT { 0 } else { length + longest };
+        all.push((step, item, place));
     }
+    all
 }
 
 /// A field's widest run if that can index a table, and a guard for its other bits and some more.

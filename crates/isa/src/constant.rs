@@ -86,14 +86,17 @@ pub fn inline_value(value_type: ValueType, code: u16) -> u64 {
 }
 
 /// The inline constant that gives an operand these bits.
-#[inline]
+#[inline(always)]
 pub fn inline_code(processor: Processor, value_type: ValueType, bits: u64) -> Option<u16> {
     let spare = 64 - significant_bits(value_type);
     match (bits << spare) as i64 >> spare {
         integer @ 0..=64 => Some(code::ZERO + integer as u16),
         integer @ -16..0 => Some((192 - integer) as u16),
         _ => {
-            let index = inline_floats(value_type).iter().position(|&float| float == bits << spare >> spare)?;
+            let (floats, bits) = (inline_floats(value_type), bits << spare >> spare);
+            // All but the last have only the bits of 0.5, 1 and -4, which rules out most numbers at once.
+            let may_be_one = bits & !(floats[0] | floats[7] | floats[2]) == 0 || bits == floats[8];
+            let index = may_be_one.then(|| floats.iter().position(|&float| float == bits))??;
             Some(code::HALF + index as u16).filter(|&code| code != code::INVERSE_TAU || processor.has(Feature::Gfx8))
         }
     }

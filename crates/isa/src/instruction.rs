@@ -11,7 +11,7 @@ pub const MAX_LENGTH: usize = 20;
 pub struct Instruction {
     pub(crate) bits: Bits,
     pub(crate) target: Target,
-    id: FormId,
+    pub(crate) id: FormId,
     pub(crate) words: u8,
     /// Without its literal.
     pub(crate) form_words: u8,
@@ -147,8 +147,7 @@ impl Instruction {
     /// Whether it sets the bit of a modifier that its form lacks. LLVM's disassembler takes that for no instruction.
     #[inline]
     pub fn sets_reserved_bits(&self) -> bool {
-        let (outline, frame) = self.id.outline();
-        outline.is_reserved(frame, self.bits.low() as u64)
+        (self.bits.low() ^ self.form().value) as u64 & self.form().reserved != 0
     }
 
     /// Whether any modifier is required or differs from its default, or any source has `neg`, `abs` or `sext`.
@@ -160,8 +159,15 @@ impl Instruction {
     /// Whether it sets `neg`, `abs` or `sext` for one of its form's slots.
     #[inline(always)]
     pub fn modifies(&self, slot: &Slot) -> bool {
-        let is_set = |at: u8| at != 0 && self.bits.bit(at);
-        slot.neg | slot.abs | slot.sext != 0 && (is_set(slot.neg) || is_set(slot.abs) || is_set(slot.sext))
+        self.source_modifiers(slot) != 0
+    }
+
+    /// Which of those it sets: 1 for `neg`, 2 for `abs` and 4 for `sext`.
+    #[inline(always)]
+    pub fn source_modifiers(&self, slot: &Slot) -> u8 {
+        // They lie within 64 bits, and 0 stands for none.
+        let is_set = |at: u8| (self.bits.low() as u64 & !1).wrapping_shr(at.into()) as u8 & 1;
+        is_set(slot.neg) | is_set(slot.abs) << 1 | is_set(slot.sext) << 2
     }
 
     /// How it was written.

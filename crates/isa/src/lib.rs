@@ -49,7 +49,7 @@ pub use gfxasm_form::{
     Off, Presence, Range, Role, Rule, Run, Slot, Step, Style, ValueType, Width, code, phrase,
 };
 pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
-pub use locate::{Decoder, Located, Window};
+pub use locate::{Decoder, Guess, Located, Window};
 pub use mismatch::{Cause, Culprit, Mismatch};
 pub use phrasebook::{FormText, Phrase, Phrasebook};
 pub use processor::{Processor, Version};

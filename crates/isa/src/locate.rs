@@ -1,6 +1,6 @@
 //! Finds the form that bytes have.
 
-use crate::tables::{CHOICES, INDEXES, OTHER_CHOICES};
+use crate::tables::{CHOICE_LISTS, CHOICES, INDEXES};
 use crate::{FormId, FormText, Instruction, Target};
 use gfxasm_form::{Bits, Choice, Format, Frame, Index, Outline};
 
@@ -11,11 +11,14 @@ pub type Window = [u8; size_of::<Bits>()];
 #[derive(Clone, Copy, Debug)]
 pub struct Decoder(&'static [Index; Format::COUNT]);
 
+/// The form that bytes most likely have.
+#[derive(Clone, Copy, Debug)]
+pub struct Guess(&'static Outline, &'static Frame);
+
 /// A form that bytes have. They are an instruction if it suits the wave size, and [`Instruction::exists`] holds.
 #[derive(Clone, Copy, Debug)]
 pub struct Located {
-    pub(crate) id: FormId,
-    pub(crate) words: u8,
+    length: usize,
     outline: &'static Outline,
     frame: &'static Frame,
 }
@@ -34,26 +37,42 @@ impl Decoder {
 
     /// The forms that bits may have, in the order in which they are tried.
     pub(crate) fn candidates(self, head: u64) -> impl Iterator<Item = FormId> {
-        let Choice { first, others } = self.choice(head);
-        let rest = &OTHER_CHOICES[others.into()..];
-        [first].into_iter().chain(rest[1..=rest[0].into()].iter().copied()).map(FormId)
+        let rest = &CHOICE_LISTS[self.choice(head).all.into()..];
+        rest[1..=rest[0].into()].iter().map(|&number| FormId(number))
     }
 
     /// The form that bytes start with.
     #[inline(always)]
-    pub fn locate(self, code: &Window) -> Option<Located> {
-        let mut id = FormId(self.choice(head(code)).first);
-        if !id.matches(code) {
-            id = self.search(code)?;
+    pub(crate) fn locate(self, code: &Window) -> Option<Located> {
+        let Guess(mut outline, mut frame) = self.guess(head(code));
+        if !outline.matches(frame, head(code)) {
+            (outline, frame) = self.search(code)?.outline();
         }
-        let (outline, frame) = id.outline();
-        Some(Located { id, words: frame.words + frame.literals.words(head(code)), outline, frame })
+        Some(Located { length: frame.length_of(head(code)), outline, frame })
+    }
+
+    /// For an instruction's first 64 bits. It takes no branch, so many can be under way at once.
+    #[inline(always)]
+    pub fn guess(self, head: u64) -> Guess {
+        let (outline, frame) = FormId(self.choice(head).guess).outline();
+        Guess(outline, frame)
+    }
+
+    /// The form that bytes start with, given their guess, unless they
+    /// [set reserved bits](Instruction::sets_reserved_bits).
+    #[inline(always)]
+    pub fn confirm(self, Guess(mut outline, mut frame): Guess, code: &Window) -> Option<Located> {
+        if !outline.matches(frame, head(code)) {
+            (outline, frame) = self.search(code)?.outline();
+            outline.matches(frame, head(code)).then_some(())?;
+        }
+        Some(Located { length: frame.length_of(head(code)), outline, frame })
     }
 
     #[cold]
     #[inline(never)]
     fn search(self, code: &Window) -> Option<FormId> {
-        self.candidates(head(code)).find(|id| id.matches(code))
+        self.candidates(head(code)).find(|id| (Bits(*code).low() ^ id.record().value) & id.record().mask == 0)
     }
 }
 
@@ -62,42 +81,29 @@ fn head(code: &Window) -> u64 {
     Bits(*code).low() as u64
 }
 
-impl FormId {
-    #[inline(always)]
-    fn matches(self, code: &Window) -> bool {
-        let (outline, frame) = self.outline();
-        outline.matches(frame, Bits(*code).low())
-    }
-}
-
 impl Located {
     /// The instruction's length in bytes, with its literal.
     #[inline(always)]
     pub fn length(&self) -> usize {
-        4 * usize::from(self.words)
+        self.length
     }
 
     /// Whether the form exists in a target's wave size.
     #[inline(always)]
     pub fn suits_wave(&self, target: &Target) -> bool {
-        target.wave32 | !self.frame.needs_wave32
-    }
-
-    /// Like [`Instruction::sets_reserved_bits`].
-    #[inline(always)]
-    pub fn sets_reserved_bits(&self, code: &Window) -> bool {
-        self.outline.is_reserved(self.frame, head(code))
+        target.wave32 || !self.frame.needs_wave32
     }
 
     /// Like [`FormId::text`].
     #[inline(always)]
     pub fn text(&self) -> FormText {
-        FormText::new(self.outline, self.frame)
+        FormText::new(self.outline)
     }
 
-    /// The instruction, given the same target and bytes.
+    /// Makes an instruction of its decoder's target this one, given the same bytes.
     #[inline(always)]
-    pub fn instruction(&self, target: &Target, code: &Window) -> Instruction {
-        Instruction::new(*target, self.id, Bits(*code).truncated(self.words), [self.frame.words, self.words])
+    pub fn replace(&self, instruction: &mut Instruction, code: &Window) {
+        (instruction.form_words, instruction.words) = (self.frame.length / 4, self.length as u8 / 4);
+        (instruction.id, instruction.bits) = (FormId(self.outline.form), Bits(*code).truncated(instruction.words));
     }
 }

@@ -1,15 +1,15 @@
 //! The text that was spelled at build time, and the steps that choose it.
 
-use crate::tables::{CONSTANT_NAMES, LETTERS, MODIFIER_PHRASES, MODIFIER_SLOTS, PHRASEBOOKS, PHRASES, STEPS};
+use crate::tables::{CONSTANT_NAMES, MODIFIER_PHRASES, MODIFIER_SLOTS, PARTS, PHRASEBOOKS, PHRASES, STEPS};
 use crate::{FormId, Halves, Name, Target};
-use gfxasm_form::{Frame, Letters, ModifierSlot, Outline, Slot, Step, code, phrase};
+use gfxasm_form::{Item, Letters, ModifierSlot, Outline, Slot, Step, code, phrase};
 
 /// The phrases of one target.
 #[derive(Clone, Copy, Debug)]
 pub struct Phrasebook(&'static [u32; 256]);
 
-/// A byte of length, as [`crate::phrase`] describes it, then a text and whatever follows that.
-pub type Phrase = [u8; 1 + phrase::COPIED];
+/// The first two blocks of a [`crate::phrase`], or one and whatever follows it.
+pub type Phrase = [[u8; 16]; 2];
 
 impl Phrasebook {
     /// That of a target.
@@ -23,15 +23,16 @@ impl Phrasebook {
     #[inline(always)]
     pub fn look_up(self, step: &Step, code: &[u8; 16]) -> &'static Phrase {
         let start = (self.0[usize::from(step.table)] + step.offset(code)) as usize;
-        PHRASES.0[start..start + size_of::<Phrase>()].as_array().unwrap_or(&[0; _])
+        PHRASES.0[start..start + size_of::<Phrase>()].as_chunks().0.as_array().unwrap_or(&[[0; _]; _])
     }
 
-    /// The text of a value, for the number of a modifier slot that [`ModifierSlot::has_phrases`].
+    /// The text of a value in two parts, for the number of a modifier slot that [`ModifierSlot::has_phrases`].
     #[inline]
-    pub fn modifier(self, number: u16, value: u32) -> &'static [u8] {
+    pub fn modifier(self, number: u16, value: u32) -> [&'static [u8]; 2] {
         let table = self.0[usize::from(MODIFIER_PHRASES[usize::from(number)])];
         let rest = &PHRASES.0[(table + (value << phrase::MODIFIER_SCALE)) as usize..];
-        &rest[1..=usize::from(rest[0] & !phrase::UNFIT)]
+        let length = usize::from(rest[phrase::SHORT] % phrase::LONG);
+        [&rest[..length.min(phrase::SHORT)], &rest[phrase::SHORT + 1..][..length.saturating_sub(phrase::SHORT)]]
     }
 }
 
@@ -46,7 +47,7 @@ impl Name {
 /// How a form is printed.
 #[derive(Clone, Copy, Debug)]
 pub struct FormText {
-    /// Its mnemonic and a blank if operands follow, with whatever comes next in the table.
+    /// Its mnemonic and a blank if operands follow, and padding.
     pub head: &'static [u8; phrase::LONGEST_HEAD],
     /// The length of that mnemonic and blank.
     pub head_length: u8,
@@ -56,10 +57,16 @@ pub struct FormText {
 
 impl FormText {
     #[inline(always)]
-    pub(crate) fn new(outline: &Outline, frame: &Frame) -> Self {
-        let start = outline.head.range().start;
-        let head = LETTERS.as_bytes()[start..start + phrase::LONGEST_HEAD].as_array().unwrap_or(&[0; _]);
-        Self { head, head_length: outline.head.count() as u8, steps: frame.steps.of(&STEPS) }
+    pub(crate) fn new(outline: &'static Outline) -> Self {
+        let steps = &STEPS[outline.steps.into()..usize::from(outline.steps) + usize::from(outline.step_count)];
+        Self { head: &outline.head, head_length: outline.head_length, steps }
+    }
+
+    /// What a step prints, and the place of that among its form's operands and then modifiers.
+    #[inline(always)]
+    pub fn item(step: &Step) -> (Item, u8) {
+        let part = PARTS[usize::from(step.part)];
+        (part.item, part.place)
     }
 }
 
@@ -67,8 +74,7 @@ impl FormId {
     /// How it is printed.
     #[inline(always)]
     pub fn text(self) -> FormText {
-        let (outline, frame) = self.outline();
-        FormText::new(outline, frame)
+        FormText::new(&crate::tables::OUTLINES[self.index()])
     }
 
     /// The slot that a step gives by its number.

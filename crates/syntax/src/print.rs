@@ -1,8 +1,8 @@
 //! Prints an instruction as LLVM does, by its form's steps. The `print_` modules work out what no phrase gives.
 
 use crate::Sheet;
-use crate::steps::{Speller, take_steps};
-use gfxasm_isa::{Encoding, Forced, FormId, Instruction, Item, Phrasebook, Step, Target};
+use crate::steps::{Speller, Steps, Watcher};
+use gfxasm_isa::{Encoding, Forced, FormId, FormText, Instruction, Item, Name, Phrasebook, Step, Target};
 use std::ops::Range;
 
 /// Text to print in place of a number.
@@ -35,8 +35,7 @@ pub(crate) type Spans = [Range<usize>; Step::PLACES];
 
 pub(crate) fn print_with_spans(instruction: &Instruction, out: &mut Vec<u8>) -> Spans {
     let mut spans = [const { 0..0 }; _];
-    let note = |place: u8, span| spans[usize::from(place)] = span;
-    Printer::new(instruction.target(), instruction, NO_NAMES).print_noting(&mut Sheet::new(out), note);
+    Printer::new(instruction.target(), instruction, NO_NAMES).print_noting(&mut Sheet::new(out), Some(&mut spans));
     spans
 }
 
@@ -60,16 +59,18 @@ impl<'a> Printer<'a> {
     #[inline(always)]
     pub fn print(&self, out: &mut Sheet<'_>) {
         let (start, id) = (out.end(), self.instruction.id());
-        self.print_noting(out, |_, _| {});
+        self.print_noting(out, None);
         if self.is_explicit && id.spelling() == id.name() && id.record().encoding == Encoding::Vop3 {
             out.insert(start + id.name().bytes().len(), "_e64");
         }
     }
 
     #[inline(always)]
-    fn print_noting(&self, out: &mut Sheet<'_>, note: impl FnMut(u8, Range<usize>)) {
-        let code = self.instruction.bits().low().to_le_bytes();
-        take_steps(self.instruction.id().text(), self.phrases(), &code, &mut (self, note), out);
+    fn print_noting(&self, out: &mut Sheet<'_>, spans: Option<&mut Spans>) {
+        let code = self.instruction.bits().0.first_chunk().unwrap_or(&[0; _]);
+        let (text, speller) = (self.instruction.id().text(), &mut (self, spans));
+        let mut steps = Steps::<false> { phrases: self.phrases(), code, left: text.steps.iter() };
+        steps.take(&text, speller, out);
     }
 
     #[inline(always)]
@@ -79,17 +80,11 @@ impl<'a> Printer<'a> {
 
     /// As in [`Speller`]. Returns whether all that it has printed passes [`Instruction::exists`].
     #[inline(always)]
-    pub fn item(
-        &self,
-        step: &Step,
-        is_literal: bool,
-        out: &mut Sheet<'_>,
-        note: &mut impl FnMut(u8, Range<usize>),
-    ) -> bool {
-        match step.item {
-            Item::Value(number) if is_literal => return self.plain_literal(FormId::slot(number), out),
+    pub fn item(&self, step: &Step, is_literal: bool, out: &mut Sheet<'_>, spans: Option<&mut Spans>) -> bool {
+        match FormText::item(step).0 {
+            Item::Value(number) if is_literal => return self.literal_operand(FormId::slot(number), out),
             Item::Value(number) => return self.operand(FormId::slot(number), out),
-            Item::Group => return self.group(out, note),
+            Item::Group => return self.group(out, spans),
             Item::Immediate(number) => self.immediate_operand(FormId::slot(number), out),
             Item::Modifier(number) => self.modifier(number, out),
             Item::Second => self.second_mnemonic(out),
@@ -99,19 +94,25 @@ impl<'a> Printer<'a> {
     }
 }
 
-impl<Note: FnMut(u8, Range<usize>)> Speller for (&Printer<'_>, Note) {
+impl Speller for (&Printer<'_>, Option<&mut Spans>) {
     #[inline(always)]
     fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet<'_>) {
-        self.0.item(step, is_literal, out, &mut self.1);
+        self.0.item(step, is_literal, out, self.1.as_deref_mut());
     }
+}
 
+impl Watcher for (&Printer<'_>, Option<&mut Spans>) {
     #[inline(always)]
     fn claims(&self, step: &Step) -> bool {
-        self.0.names.vgpr_msb != 0 && matches!(step.item, Item::Value(_))
+        self.0.names.vgpr_msb != 0 && matches!(FormText::item(step).0, Item::Value(_))
     }
 
     #[inline(always)]
-    fn note(&mut self, place: u8, span: Range<usize>) {
-        self.1(place, span);
+    fn note(&mut self, step: &Step, Range { start, end }: Range<usize>) {
+        if let Some(spans) = &mut self.1 {
+            let (item, place) = FormText::item(step);
+            let separator = if let Item::Value(_) | Item::Immediate(_) = item { Name::SEPARATOR.len() } else { 0 };
+            spans[usize::from(place)] = start..end - separator;
+        }
     }
 }

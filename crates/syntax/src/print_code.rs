@@ -1,67 +1,105 @@
-//! Lists a run of machine code. It makes a whole instruction only for the steps that have no phrase.
+//! Lists a run of machine code. It makes a whole instruction only for the steps that need one.
 
 use crate::Sheet;
 use crate::print::{NO_NAMES, Printer};
-use crate::steps::{Speller, take_steps};
-use gfxasm_isa::{Decoder, Located, Phrasebook, Step, Target, Window};
+use crate::steps::{Speller, Steps, Watcher};
+use gfxasm_isa::{Decoder, Guess, Instruction, Located, Phrasebook, Step, Target, Window};
 use std::ops::Range;
 
 /// One instruction of the run.
 struct Decoded<'a> {
-    target: &'a Target,
     found: Located,
     code: &'a Window,
+    /// Where it is put together.
+    instruction: &'a mut Instruction,
     operands_exist: bool,
 }
+
+impl Watcher for Decoded<'_> {}
 
 impl Speller for Decoded<'_> {
     #[inline(always)]
     fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet<'_>) {
-        let instruction = &self.found.instruction(self.target, self.code);
-        self.operands_exist &=
-            Printer::new(self.target, instruction, NO_NAMES).item(step, is_literal, out, &mut |_, _| {});
+        self.found.replace(self.instruction, self.code);
+        let printer = Printer::new(self.instruction.target(), self.instruction, NO_NAMES);
+        self.operands_exist &= printer.item(step, is_literal, out, None);
     }
 }
 
-/// Lists the instructions that start in a range of `code`, each after a tab. `finish` ends its line, given its bytes
-/// and the line's start. `code` needs a [`Window`] of padding, into which no instruction may reach.
-///
-/// Returns where it has stopped, which is early only at bytes that LLVM takes for no instruction.
+/// Lists the instructions that start in a range of `code`, a line for each. `comment` may change a line, given its
+/// bytes and its start. Returns where it has stopped, which is early only at bytes that LLVM takes for no instruction.
 #[inline(always)]
 pub fn print_code(
     target: &Target,
     code: &[u8],
-    Range { start: mut at, end }: Range<usize>,
+    Range { mut start, end }: Range<usize>,
     out: &mut Vec<u8>,
-    finish: impl Fn(&[u8], usize, &mut Sheet<'_>),
+    comment: impl Fn(&[u8], usize, &mut Sheet<'_>),
 ) -> usize {
-    let (decoder, phrases, out) = (Decoder::new(target), Phrasebook::new(target), &mut Sheet::new(out));
-    let mut next = locate(decoder, code, at);
-    while let Some((found, window)) = next
-        && at < end
-        && found.suits_wave(target)
-        && !found.sets_reserved_bits(window)
-    {
-        // The next one's records arrive while this one's text is written.
-        next = locate(decoder, code, at + found.length());
-        if next.is_none() && code.len() < at + found.length() + size_of::<Window>() {
+    let mut run = Run { target, decoder: Decoder::new(target), phrases: Phrasebook::new(target), code: [0; _] };
+    let (mut guesses, out) = ([run.decoder.guess(0); _], &mut Sheet::new(out));
+    while start < end {
+        let (length, wanted) = ((code.len() - start).min(run.code.len()), (end - start).min(RUN));
+        run.code[..length].copy_from_slice(&code[start..][..length]);
+        let done = run.print(&mut guesses, wanted, length, out, &comment);
+        start += done;
+        if done < wanted {
             break;
         }
-        let (start, mut decoded) = (out.end(), Decoded { target, found, code: window, operands_exist: true });
-        out.push(b'\t');
-        take_steps(found.text(), phrases, window.first_chunk().unwrap_or(&[0; _]), &mut decoded, out);
-        if !decoded.operands_exist {
-            out.cut(start);
-            break;
-        }
-        finish(&window[..found.length().min(window.len())], start, out);
-        at += found.length();
     }
-    at
+    start
 }
 
-#[inline(always)]
-fn locate(decoder: Decoder, code: &[u8], at: usize) -> Option<(Located, &Window)> {
-    let window = code.get(at..)?.first_chunk()?;
-    Some((decoder.locate(window)?, window))
+const RUN: usize = 1 << 9;
+
+struct Run<'a> {
+    target: &'a Target,
+    decoder: Decoder,
+    phrases: Phrasebook,
+    /// A copy, which can be read past any instruction's end without a check.
+    code: [u8; RUN + size_of::<Window>()],
+}
+
+impl Run<'_> {
+    #[inline(always)]
+    fn window(&self, at: usize) -> &Window {
+        self.code[at % RUN..].first_chunk().unwrap_or(&[0; _])
+    }
+
+    /// Lists those that start before `end`, and have all their bytes before `length`.
+    #[inline(never)]
+    fn print(
+        &self,
+        guesses: &mut [Guess; RUN / 4],
+        end: usize,
+        length: usize,
+        out: &mut Sheet<'_>,
+        comment: impl Fn(&[u8], usize, &mut Sheet<'_>),
+    ) -> usize {
+        // Where each one starts depends on the form before it. Guessing at every word saves waiting for that.
+        let guess =
+            |at: usize| self.decoder.guess(self.window(at).first_chunk().copied().map_or(0, u64::from_le_bytes));
+        for word in 0..end.min(RUN).div_ceil(4) {
+            guesses[word] = guess(4 * word);
+        }
+        let (mut at, instruction) = (0, &mut Instruction::placeholder(self.target));
+        while at < end.min(RUN)
+            && let Some(found) = self.decoder.confirm(guesses[at / 4], self.window(at))
+            && at + found.length() <= length
+            && found.suits_wave(self.target)
+        {
+            let (start, text) = (out.end(), found.text());
+            let code = self.window(at).first_chunk().unwrap_or(&[0; _]);
+            let mut steps = Steps::<true> { phrases: self.phrases, code, left: text.steps.iter() };
+            let mut decoded = Decoded { found, code: self.window(at), instruction, operands_exist: true };
+            steps.take(&text, &mut decoded, out);
+            if !decoded.operands_exist {
+                out.cut(start);
+                break;
+            }
+            comment(&self.window(at)[..found.length().min(size_of::<Window>())], start, out);
+            at += found.length();
+        }
+        at
+    }
 }

@@ -19,7 +19,7 @@ impl Printer<'_> {
             slot.id == Modifier::Th as u8 && bits == 3 && self.instruction.modifier(Modifier::Scope) == Some(3);
         let bypass = if bypasses { Table::of(slot).word_for(processor, bits | 8) } else { None };
         if slot.has_phrases() && bypass.is_none() {
-            return out.bytes(self.phrases().modifier(number, bits));
+            return self.phrases().modifier(number, bits).into_iter().for_each(|part| out.bytes(part));
         }
         out.push(b' ');
         out.word(Modifier::of(slot).word());

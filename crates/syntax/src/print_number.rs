@@ -21,9 +21,9 @@ impl Printer<'_> {
         out.text(Name::SEPARATOR);
     }
 
-    /// Appends a literal of 32 bits that has nothing around it, and [`Name::SEPARATOR`]. Returns whether its slot takes one.
+    /// Appends a literal of 32 bits and [`Name::SEPARATOR`]. Returns whether its slot takes one.
     #[inline(never)]
-    pub fn plain_literal(&self, slot: &Slot, out: &mut Sheet<'_>) -> bool {
+    pub fn literal_operand(&self, slot: &Slot, out: &mut Sheet<'_>) -> bool {
         self.literal(slot, self.instruction.literal(false), out);
         out.text(Name::SEPARATOR);
         slot.kind == Kind::Literal || slot.classes.meets(Classes::LITERAL)
@@ -31,6 +31,11 @@ impl Printer<'_> {
 
     #[inline(always)]
     fn immediate(&self, slot: &Slot, value: i64, out: &mut Sheet<'_>) {
+        if slot.kind == Kind::Hex { out.signed_hex(value) } else { self.other_immediate(slot, value, out) }
+    }
+
+    #[inline(never)]
+    fn other_immediate(&self, slot: &Slot, value: i64, out: &mut Sheet<'_>) {
         match (slot.kind, self.names.branch) {
             (Kind::Label, Some(name)) => out.bytes(name),
             (Kind::Label | Kind::Number, _)
@@ -40,7 +45,7 @@ impl Printer<'_> {
             }
             (Kind::Number, _) if value <= 64 => out.decimal(value),
             (Kind::Version, _) if self.instruction.spelling().is_written => out.signed_hex(value),
-            (Kind::Hex | Kind::Number, _) => out.signed_hex(value),
+            (Kind::Number, _) => out.signed_hex(value),
             _ => symbolic::print(self.target.processor, slot.kind, value as u32, out),
         }
     }
@@ -59,6 +64,19 @@ impl Printer<'_> {
 
     #[inline(always)]
     fn literal(&self, slot: &Slot, value: u64, out: &mut Sheet<'_>) {
+        let shown = if slot.value_type.bits() == 16 && slot.kind == Kind::Value { value & 0xffff } else { value };
+        let as_inline = inline_code(self.target.processor, slot.value_type, value);
+        let is_long = slot.value_type.bits() == 64 || self.instruction.literal_length() == 8;
+        if is_long || as_inline.is_some() || self.forced.is_some() || self.names.literal.is_some() {
+            self.unusual_literal(slot, [value, shown], as_inline, out);
+        } else {
+            out.hex(shown);
+        }
+    }
+
+    /// For one that may need more than the digits that are usually `shown`.
+    #[inline(never)]
+    fn unusual_literal(&self, slot: &Slot, [value, shown]: [u64; 2], as_inline: Option<u16>, out: &mut Sheet<'_>) {
         if let Some(name) = self.names.literal {
             return out.bytes(name);
         }
@@ -73,15 +91,13 @@ impl Printer<'_> {
             {
                 return out.hex(value >> 32);
             }
-            _ if value_type.bits() == 16 && slot.kind == Kind::Value => value & 0xffff,
             ValueType::B64 if self.instruction.spelling().is_negative && !is_wide && processor.has(Feature::Gfx125) => {
                 i64::from(value as i32) as u64
             }
-            _ => value,
+            _ => shown,
         };
-        let meant = if value_type == ValueType::F64 && !is_wide { value << 32 } else { value };
-        let as_inline = inline_code(processor, value_type, meant)
-            .or_else(|| if meant == value { None } else { inline_code(processor, value_type, value) });
+        let is_high_half = value_type == ValueType::F64 && !is_wide;
+        let as_inline = is_high_half.then(|| inline_code(processor, value_type, value << 32)).flatten().or(as_inline);
         let is_never_inline = slot.kind == Kind::Value && !slot.classes.meets(Classes::CONSTANT);
         let as_inline = as_inline.filter(|&code| !is_never_inline || code < code::HALF);
         if let Some(code) =

@@ -1,10 +1,10 @@
 //! Prints an operand for which its step has no phrase, with what stands around it.
 
-use crate::{Sheet, print::Printer};
+use crate::Sheet;
+use crate::print::{Printer, Spans};
 use gfxasm_isa::{
     Encoding, Half, Halves, Kind, Name, Operand, Presence, Register, RegisterFile, Role, Run, Slot, Target,
 };
-use std::ops::Range;
 
 /// Appends registers, as in `v[4:7]`.
 pub fn print_register(target: &Target, register: Register, out: &mut Vec<u8>) {
@@ -37,7 +37,7 @@ impl Printer<'_> {
     /// Appends an operand and [`Name::SEPARATOR`]. Returns whether it exists.
     #[inline(never)]
     pub fn operand(&self, slot: &Slot, out: &mut Sheet<'_>) -> bool {
-        let close = if self.instruction.modifies(slot) { self.source_modifiers(slot, out) } else { 0 };
+        let close = self.source_modifiers(slot, out);
         let exists = match self.instruction.register_name(slot) {
             Some((name, None)) => {
                 out.name(name);
@@ -48,8 +48,8 @@ impl Printer<'_> {
         if self.names.vgpr_msb != 0 {
             self.full_number(slot, out);
         }
-        out.first(&[close], usize::from(close != 0));
-        out.text(Name::SEPARATOR);
+        let closed = u32::from_le_bytes([close, b',', b' ', 0]) >> (8 * u32::from(close == 0));
+        out.first(&closed.to_le_bytes(), usize::from(close != 0) + Name::SEPARATOR.len());
         exists
     }
 
@@ -73,14 +73,14 @@ impl Printer<'_> {
 
     /// Appends all operands, after the blank that follows the mnemonic. Returns whether they exist.
     #[inline(never)]
-    pub fn group(&self, out: &mut Sheet<'_>, note: &mut impl FnMut(u8, Range<usize>)) -> bool {
+    pub fn group(&self, out: &mut Sheet<'_>, mut spans: Option<&mut Spans>) -> bool {
         let (mut end, mut grouping, mut all_exist) = (out.end() - 1, Grouping::default(), true);
         for (slot, place) in self.instruction.id().slots().zip(0..) {
             if self.separate(slot, end, &mut grouping, out) {
                 let start = out.end();
                 all_exist &= self.operand(slot, out);
                 end = out.end() - Name::SEPARATOR.len();
-                note(place, start..end);
+                spans.iter_mut().for_each(|spans| spans[place] = start..end);
             }
         }
         out.cut(end);
@@ -109,23 +109,17 @@ impl Printer<'_> {
     }
 
     /// Appends what stands before an operand. Returns what stands after it, or 0.
-    #[inline]
+    #[inline(always)]
     fn source_modifiers(&self, slot: &Slot, out: &mut Sheet<'_>) -> u8 {
-        const WRAPPERS: [(&[u8; 8], u8); 6] = [
-            (&[0; 8], 0),
-            (b"-\0\0\0\0\0\0\0", 0),
-            (b"|\0\0\0\0\0\0\0", b'|'),
-            (b"-|\0\0\0\0\0\0", b'|'),
-            (b"sext(\0\0\0", b')'),
-            (b"neg(\0\0\0\0", b')'),
-        ];
-        let is_set = |bit: u8| usize::from((bit != 0) & self.instruction.bits().bit(bit));
-        let (open, close) = WRAPPERS[match is_set(slot.neg) | is_set(slot.abs) << 1 {
-            0 => 4 * is_set(slot.sext),
-            1 if !matches!(self.instruction.operand(slot), Operand::Register(_)) => 5,
-            both => both,
-        }];
-        out.padded_text(open);
+        /// The opening, then its length and the closing.
+        const WRAPPERS: [[u8; 8]; 8] = {
+            let [none, minus, bars, both] = [*b"      \0\0", *b"-     \x01\0", *b"|     \x01|", *b"-|    \x02|"];
+            [none, minus, bars, both, *b"sext( \x05)", minus, bars, both]
+        };
+        let set = self.instruction.source_modifiers(slot);
+        let is_call = set & 3 == 1 && !matches!(self.instruction.operand(slot), Operand::Register(_));
+        let wrapper @ &[.., length, close] = if is_call { b"neg(  \x04)" } else { &WRAPPERS[usize::from(set)] };
+        out.first(wrapper, length.into());
         close
     }
 

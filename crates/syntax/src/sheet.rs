@@ -33,6 +33,14 @@ const SMALL_NUMBERS: [[u8; 4]; 256] = {
     table
 };
 
+static HEX_PAIRS: [[u8; 2]; 256] = {
+    let (mut pairs, mut byte, digits) = ([[0; 2]; 256], 0, b"0123456789abcdef");
+    while byte < 256 {
+        (pairs[byte], byte) = ([digits[byte / 16], digits[byte % 16]], byte + 1);
+    }
+    pairs
+};
+
 impl Drop for Sheet<'_> {
     #[inline]
     fn drop(&mut self) {
@@ -78,8 +86,9 @@ impl<'a> Sheet<'a> {
     #[inline(always)]
     pub fn fill<const SIZE: usize>(&mut self, fill: impl FnOnce(&mut [u8; SIZE]) -> usize) {
         loop {
-            let end = self.end;
-            if let Some(room) = self.bytes.get_mut(end..).and_then(<[u8]>::first_chunk_mut) {
+            // No buffer is that long, and so the sum needs no check.
+            let end = self.end & isize::MAX as usize;
+            if let Some(room) = self.bytes.get_mut(end..end + SIZE).and_then(<[u8]>::as_mut_array) {
                 return self.end = end + fill(room);
             }
             self.grow(SIZE);
@@ -112,8 +121,8 @@ impl<'a> Sheet<'a> {
     #[inline(always)]
     pub fn bytes(&mut self, bytes: &[u8]) {
         loop {
-            let end = self.end;
-            if let Some(room) = self.bytes.get_mut(end..).and_then(|rest| rest.get_mut(..bytes.len())) {
+            let end = self.end & isize::MAX as usize;
+            if let Some(room) = self.bytes.get_mut(end..end + bytes.len()) {
                 room.copy_from_slice(bytes);
                 return self.end = end + bytes.len();
             }
@@ -151,29 +160,45 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    /// Appends up to eight characters, without the zeros that pad them.
-    #[inline(always)]
-    pub(crate) fn padded_text(&mut self, text: &[u8; 8]) {
-        self.first(text, 8 - u64::from_le_bytes(*text).leading_zeros() as usize / 8);
-    }
-
     #[inline(always)]
     pub(crate) fn hex(&mut self, value: u64) {
-        let count = (value | 1).ilog2() / 4 + 1;
-        self.fill(|room: &mut [u8; 18]| {
-            let digits = |shift: u32| hex_digits((value << (64 - 4 * count) >> shift) as u32, false);
-            room[..2].copy_from_slice(b"0x");
-            room[2..10].copy_from_slice(&digits(32));
-            if count > 8 {
-                room[10..].copy_from_slice(&digits(0));
-            }
-            2 + count as usize
-        });
+        match u32::try_from(value) {
+            Ok(word) => self.hex_word(word),
+            Err(_) => self.long_hex(value),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn hex_word(&mut self, word: u32) {
+        let zeros = (word | 1).leading_zeros() / 4;
+        self.fill(
+            #[inline(always)]
+            |room: &mut [u8; 10]| {
+                let (prefix, pairs) = room.split_at_mut(2);
+                prefix.copy_from_slice(b"0x");
+                let bytes = (word << (4 * zeros)).to_be_bytes();
+                pairs
+                    .as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(bytes)
+                    .for_each(|(pair, byte)| *pair = HEX_PAIRS[usize::from(byte)]);
+                10 - zeros as usize
+            },
+        );
+    }
+
+    #[cold]
+    fn long_hex(&mut self, value: u64) {
+        self.hex_word((value >> 32) as u32);
+        self.bytes(&hex_digits(value as u32, false));
+    }
+
+    #[inline(always)]
     pub(crate) fn signed_hex(&mut self, value: i64) {
-        self.first(b"-", usize::from(value < 0));
+        if value < 0 {
+            self.push(b'-');
+        }
         self.hex(value.unsigned_abs());
     }
 }

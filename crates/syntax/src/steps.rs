@@ -1,97 +1,98 @@
 //! Takes the steps that print a form.
 
 use crate::Sheet;
-use gfxasm_isa::{FormText, Item, Name, Phrasebook, Step, phrase};
+use gfxasm_isa::{FormText, Phrasebook, Step, phrase};
 use std::ops::Range;
 
 /// For a run of phrases, the last of which is copied with what follows it.
 type Room = [u8; phrase::LONGEST_RUN + phrase::LONGEST_HEAD];
 
-/// What the steps need from their caller.
-pub(crate) trait Speller {
-    /// Prints the item of a step that no phrase serves. `is_literal` says that it is a bare literal of 32 bits.
-    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet<'_>);
-
+/// One who follows the steps.
+pub(crate) trait Watcher {
     /// Whether it wants to print a step's item even so.
     #[inline(always)]
     fn claims(&self, _: &Step) -> bool {
         false
     }
 
-    /// Learns where the text of an operand or modifier lies, by [`Step::place`].
+    /// Learns where the text of a step lies, before it is trimmed.
     #[inline(always)]
-    fn note(&mut self, _place: u8, _span: Range<usize>) {}
+    fn note(&mut self, _: &Step, _: Range<usize>) {}
 }
 
-/// Appends the text of the instruction that starts with `code`.
-#[inline(always)]
-pub(crate) fn take_steps(
-    text: FormText,
-    phrases: Phrasebook,
-    code: &[u8; 16],
-    speller: &mut impl Speller,
-    out: &mut Sheet<'_>,
-) {
-    let mut run = Run { phrases, code, steps: text.steps, start: out.end(), mark: 0 };
-    out.fill(
-        #[inline(always)]
-        |room: &mut Room| {
-            room[..phrase::LONGEST_HEAD].copy_from_slice(text.head);
-            run.copy(room, text.head_length, speller)
-        },
-    );
-    while let Some(step) = run.steps.split_off_first() {
-        let start = out.end();
-        speller.spell(step, run.mark == phrase::LITERAL, out);
-        speller.note(step.place, span(step, start, out.end()));
-        run.start = out.end() - usize::from(step.trim);
-        out.cut(run.start);
+/// One who can fill their gaps.
+pub(crate) trait Speller: Watcher {
+    /// Prints the item of a step that no phrase serves. `is_literal` says that it is a bare literal of 32 bits.
+    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet<'_>);
+}
+
+/// The steps that are left of an instruction. With `IS_LINE`, a tab goes before its text and a line end after it.
+pub(crate) struct Steps<'a, const IS_LINE: bool> {
+    pub phrases: Phrasebook,
+    /// Its first bytes.
+    pub code: &'a [u8; 16],
+    pub left: std::slice::Iter<'static, Step>,
+}
+
+/// A step that no phrase serves, and what it had in place of a length.
+pub(crate) type Gap = (&'static Step, u8);
+
+impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
+    /// Appends the head and all the rest.
+    #[inline(always)]
+    pub fn take(&mut self, text: &FormText, speller: &mut impl Speller, out: &mut Sheet<'_>) {
+        let (start, mut gap) = (out.end(), None);
         out.fill(
             #[inline(always)]
-            |room| run.copy(room, 0, speller),
+            |room: &mut Room| {
+                room[0] = b'\t';
+                room[IS_LINE.into()..][..phrase::LONGEST_HEAD].copy_from_slice(text.head);
+                self.copy(room, (start, text.head_length + u8::from(IS_LINE)), &mut gap, speller)
+            },
         );
-    }
-}
-
-/// Steps whose phrases are copied one after another.
-struct Run<'a> {
-    phrases: Phrasebook,
-    code: &'a [u8; 16],
-    /// Those that are left.
-    steps: &'static [Step],
-    /// Where its room lies on the sheet.
-    start: usize,
-    /// What the first of them had in place of a length.
-    mark: u8,
-}
-
-impl Run<'_> {
-    /// Writes from `end` until no phrase serves, and gives the new end.
-    #[inline(always)]
-    fn copy(&mut self, room: &mut Room, mut end: u8, speller: &mut impl Speller) -> usize {
-        let head = u128::from_le_bytes(*self.code) as u64;
-        while let [step, rest @ ..] = self.steps {
-            if head & step.guard != 0 || speller.claims(step) {
-                self.mark = phrase::UNFIT;
-                break;
-            }
-            let &[length, ref text @ ..] = self.phrases.look_up(step, self.code);
-            if length >= phrase::UNFIT {
-                self.mark = length;
-                break;
-            }
-            let at = usize::from(end);
-            room[at..at + text.len()].copy_from_slice(text);
-            speller.note(step.place, span(step, self.start + at, self.start + at + usize::from(length)));
-            (end, self.steps) = (end + length - step.trim, rest);
+        while let Some((step, mark)) = gap.take() {
+            let start = out.end();
+            speller.spell(step, mark == phrase::LITERAL, out);
+            speller.note(step, start..out.end());
+            let start = out.end() - usize::from(step.trim);
+            out.cut(start);
+            out.fill(
+                #[inline(always)]
+                |room| self.copy(room, (start, 0), &mut gap, speller),
+            );
         }
-        end.into()
     }
-}
 
-/// An operand's span leaves out its separator.
-#[inline(always)]
-fn span(step: &Step, start: usize, end: usize) -> Range<usize> {
-    let is_operand = matches!(step.item, Item::Value(_) | Item::Immediate(_));
-    start..end - usize::from(is_operand) * Name::SEPARATOR.len()
+    /// Writes from `end` in a room that lies at `start`, until no phrase serves. Gives the new end.
+    #[inline(always)]
+    fn copy(
+        &mut self,
+        room: &mut Room,
+        (start, mut end): (usize, u8),
+        gap: &mut Option<Gap>,
+        speller: &mut impl Watcher,
+    ) -> usize {
+        let head = u128::from_le_bytes(*self.code) as u64;
+        for step in &mut self.left {
+            if head & step.guard != 0 || speller.claims(step) {
+                *gap = Some((step, phrase::UNFIT));
+                return end.into();
+            }
+            let [first @ [.., mark], second] = self.phrases.look_up(step, self.code);
+            let (at, mark, mut length) = (usize::from(end), *mark, *mark);
+            room[at..at + first.len()].copy_from_slice(first);
+            if mark >= phrase::LONG {
+                if mark >= phrase::UNFIT {
+                    *gap = Some((step, mark));
+                    return at;
+                }
+                room[at + phrase::SHORT..][..second.len()].copy_from_slice(second);
+                length -= phrase::LONG;
+            }
+            speller.note(step, start + at..start + at + usize::from(length));
+            end += length - step.trim;
+        }
+        room[usize::from(end)] = b'\n';
+        usize::from(end) + usize::from(IS_LINE)
+    }
 }

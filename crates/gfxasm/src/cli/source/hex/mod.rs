@@ -8,12 +8,12 @@ pub use {messages::Messages, tokens::Tokens};
 use crate::Target;
 use crate::cli::{Failure, Outcome};
 use gfxasm_asm::{Severity, listing};
-use gfxasm_isa::{MAX_LENGTH, Window};
+use gfxasm_isa::MAX_LENGTH;
 use std::io::Write;
 use tokens::Token;
 
 const FLUSH_AT: usize = 1 << 16;
-const LONG_RUN: usize = 1 << 12;
+const LONG_RUN: usize = 1 << 10;
 
 /// One run over a text of bytes.
 pub struct Disassembler<'a> {
@@ -47,7 +47,7 @@ impl<'a> Disassembler<'a> {
     pub fn run(target: Target, show_encoding: bool, messages: Messages<'a>, sink: &'a mut dyn Write) -> Outcome {
         let (mut tokens, mut in_group) = (messages.tokens.clone(), false);
         let length = tokens.text.len();
-        let (bytes, out) = Default::default();
+        let (bytes, out) = (Vec::with_capacity(2 * LONG_RUN), Vec::with_capacity(FLUSH_AT + FLUSH_AT / 2));
         let mut run = Self { target, show_encoding, bytes, listed: 0, out, sink, messages };
         while let Some((token, position)) = tokens.next() {
             if let Token::Byte(value) = token {
@@ -76,7 +76,6 @@ impl<'a> Disassembler<'a> {
     fn list(&mut self, end: End) -> Outcome {
         let (length, in_group, mut at) = (self.bytes.len(), end == End::OfGroup, 0);
         let last_start = length.saturating_sub(if end == End::Open { MAX_LENGTH } else { 0 });
-        self.bytes.extend_from_slice(&Window::default());
         while at < last_start {
             if self.out.len() >= FLUSH_AT {
                 self.sink.write_all(&self.out)?;
@@ -90,7 +89,6 @@ impl<'a> Disassembler<'a> {
                 at = if in_group { length } else { at + 4 };
             }
         }
-        self.bytes.truncate(length);
         self.listed += self.bytes.drain(..at.min(length)).len();
         Ok(())
     }

@@ -1,9 +1,13 @@
 //! The input of `mc -disassemble`: byte values, in brackets or loose.
 
+use bytemuck::cast;
 use gfxasm_syntax::{Cursor, Number, hex_digit};
+use wide::{u8x16, u16x8};
 
 /// The length of `0x00,`.
-pub const USUAL_LENGTH: usize = 5;
+const USUAL_LENGTH: usize = 5;
+/// So many bytes in that spelling are read at once in vectors.
+const BLOCK: usize = 16;
 
 pub enum Token {
     Byte(u8),
@@ -18,30 +22,15 @@ pub enum Token {
 pub struct Tokens<'a> {
     pub text: &'a [u8],
     at: usize,
+    /// No block is tried before this position.
+    next_block: usize,
     /// Bytes are bare pairs of hex digits.
     bare_hex: bool,
 }
 
-const SEPARATOR: u8 = 0x10;
-const OTHER: u8 = 0x20;
-
-/// The value of each hex digit, and the kind of each other byte.
-static KINDS: [u8; 256] = {
-    let (mut kinds, mut byte) = ([OTHER; 256], 0);
-    while byte < 256 {
-        kinds[byte] = match (byte as u8, hex_digit(byte as u8)) {
-            (_, Some(digit)) => digit,
-            (b',' | b' ' | b'\t' | b'\r' | b'\n', _) => SEPARATOR,
-            _ => OTHER,
-        };
-        byte += 1;
-    }
-    kinds
-};
-
 #[inline(always)]
 fn is_separator(byte: u8) -> bool {
-    KINDS[usize::from(byte)] == SEPARATOR
+    (byte == b',') | (byte == b'\n') | (byte == b' ') | (byte == b'\t') | (byte == b'\r')
 }
 
 fn pair(high: u8, low: u8) -> Option<u8> {
@@ -50,30 +39,49 @@ fn pair(high: u8, low: u8) -> Option<u8> {
 
 /// The values of bytes that are all in the usual spelling.
 #[inline(always)]
-fn usual_bytes<const COUNT: usize>(tokens: &[[u8; USUAL_LENGTH]; COUNT]) -> Option<[u8; COUNT]> {
-    let (mut prefixes, mut digits, mut separators) = (0, 0, SEPARATOR);
-    let values = tokens.each_ref().map(|&[zero, x, high, low, next]| {
-        let [high, low, next] = [high, low, next].map(|byte| KINDS[usize::from(byte)]);
-        prefixes |= u16::from_le_bytes([zero, x]) ^ u16::from_le_bytes(*b"0x");
-        (digits, separators) = (digits | high | low, separators & next);
-        high << 4 | low
+fn usual_bytes(text: &[u8; BLOCK * USUAL_LENGTH]) -> Option<[u8; BLOCK]> {
+    const SHAPES: [[[u8; USUAL_LENGTH]; BLOCK]; 4] =
+        [[*b"0x\0\0,"; _], [*b"0x\0\0\n"; _], [*b"0x\0\0 "; _], [[!0, !0, 0, 0, !0]; _]];
+    let (vector, all) = (|bytes: &[u8], at: usize| u8x16::from_array(bytes.as_chunks().0[at]), u8x16::splat);
+    let mut faults = u8x16::ZERO;
+    for at in 0..USUAL_LENGTH {
+        let [comma, line_end, blank, fixed] = SHAPES.each_ref().map(|shape| vector(shape.as_flattened(), at));
+        let bytes = vector(text, at);
+        faults |= (bytes ^ comma).min(bytes ^ line_end).min(bytes ^ blank) & fixed;
+    }
+    let [first, second] = [0, BLOCK / 2].map(|start| {
+        let pair = |at: usize| u16::from_le_bytes([2, 3].map(|digit| text[(start + at) * USUAL_LENGTH + digit]));
+        let digits: u8x16 = cast(u16x8::from_array(std::array::from_fn(pair)));
+        let (digit, letter) = (digits - all(b'0'), (digits | all(0x20)) - all(b'a'));
+        faults |= digit.saturating_sub(all(9)).min(letter.saturating_sub(all(5)));
+        let pairs: u16x8 = cast(digit.min(letter + all(10)));
+        cast((pairs << 4 | pairs >> 8) & u16x8::splat(0xff))
     });
-    (prefixes == 0 && digits < 16 && separators != 0).then_some(values)
+    (faults == u8x16::ZERO).then(|| u8x16::narrow_i16x8(first, second).to_array())
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a [u8], bare_hex: bool) -> Self {
-        Self { text, at: 0, bare_hex }
+        Self { text, at: 0, next_block: if bare_hex { usize::MAX } else { 0 }, bare_hex }
     }
 
-    /// Appends the words that follow in the usual spelling, up to `most` bytes.
-    #[inline]
+    /// Appends the blocks that follow in the usual spelling, up to `most` bytes.
+    #[inline(always)]
     pub fn read_usual(&mut self, most: usize, bytes: &mut Vec<u8>) {
-        let tokens = self.text.get(self.at..).filter(|_| !self.bare_hex).unwrap_or_default().as_chunks().0;
-        for word in tokens[..most.min(tokens.len())].as_chunks::<4>().0.iter().map_while(usual_bytes) {
-            bytes.extend_from_slice(&word);
-            self.at += word.len() * USUAL_LENGTH;
+        if self.at >= self.next_block {
+            self.read_blocks(most / BLOCK, bytes);
         }
+    }
+
+    #[inline(never)]
+    fn read_blocks(&mut self, most: usize, bytes: &mut Vec<u8>) {
+        let (blocks, start) = (self.text[self.at..].as_chunks().0, bytes.len());
+        for block in &blocks[..most.min(blocks.len())] {
+            let Some(values) = usual_bytes(block) else { break };
+            bytes.extend_from_slice(&values);
+        }
+        self.at += (bytes.len() - start) * USUAL_LENGTH;
+        self.next_block = self.at + if bytes.len() - start < most * BLOCK { BLOCK * USUAL_LENGTH } else { 0 };
     }
 
     fn skip_line(&mut self) {
@@ -89,9 +97,10 @@ impl Iterator for Tokens<'_> {
         loop {
             let start = self.at;
             let (value, length) = match *self.text.get(start..)? {
-                ref rest
+                [b'0', b'x', high, low, next, ..]
                     if !self.bare_hex
-                        && let Some([byte]) = rest.first_chunk().and_then(|&token| usual_bytes(&[token])) =>
+                        && is_separator(next)
+                        && let Some(byte) = pair(high, low) =>
                 {
                     (Some(byte), USUAL_LENGTH)
                 }
