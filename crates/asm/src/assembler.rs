@@ -14,7 +14,7 @@ use crate::{Assembly, Call, CallKind, Definition, DefinitionKind, Options, Posit
 use crate::{Severity, SourceFile, SourceMap, limits, strings};
 use foldhash::HashMap;
 use gfxasm_isa::{Processor, Target};
-use gfxasm_syntax::{Cursor, Error, Memo, is_name_start};
+use gfxasm_syntax::{Cursor, Error, Memo, Sheet, is_name_start};
 use std::{ops::Range, sync::Arc};
 
 pub type Outcome = Result<(), Error>;
@@ -27,7 +27,7 @@ pub struct Assembler<'a> {
     pub target: Target,
     pub out: Assembly,
     pub map: SourceMap,
-    pub listing: Vec<u8>,
+    pub listing: Sheet,
     pub write_listing: &'a mut dyn FnMut(&[u8]),
 
     pub symbols: Symbols,
@@ -92,7 +92,7 @@ impl<'a> Assembler<'a> {
             target: assumed.target.unwrap_or_else(placeholder),
             out: Assembly { target: assumed.target, ..Assembly::default() },
             map: SourceMap { files: vec![SourceFile::new(name.into(), Arc::default())], ..SourceMap::default() },
-            listing: Vec::new(),
+            listing: Sheet::default(),
             write_listing,
             symbols: Symbols::default(),
             numeric_labels: HashMap::default(),
@@ -362,14 +362,14 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub fn echo(&mut self, text: &[u8]) {
         if self.is_listed() {
-            self.listing.extend([b"\t", text.trim_ascii_end(), b"\n"].into_iter().flatten());
+            [b"\t", text.trim_ascii_end(), b"\n"].into_iter().for_each(|part| self.listing.bytes(part));
         }
     }
 
     #[inline]
     fn echo_label(&mut self, name: &[u8]) {
         if self.is_listed() {
-            self.listing.extend(name.iter().chain(b":\n"));
+            [name, b":\n"].into_iter().for_each(|part| self.listing.bytes(part));
         }
     }
 }

@@ -1,16 +1,16 @@
 //! Instructions as llvm-mc lists them.
 
-use gfxasm_isa::{Instruction, MAX_LENGTH, Target};
-use gfxasm_syntax::{Fixup, FixupKind, Names, Sheet, print_code, print_on};
+use gfxasm_isa::{Instruction, MAX_LENGTH, Target, Window};
+use gfxasm_syntax::{Fixup, FixupKind, Names, Sheet, print_code, print_line, print_on};
 use std::ops::Range;
 
 /// Where llvm-mc starts a comment, counting the leading tab as one.
 const COMMENT_COLUMN: usize = 41;
 const COMMENT: &[u8] = b"; encoding: [";
 
-/// `0x00` and its kin.
-static BYTES: [[u8; 4]; 256] = {
-    let (mut texts, mut byte, digits) = ([*b"0x00"; 256], 0, b"0123456789abcdef");
+/// `0x00,` and its kin, with padding.
+static BYTES: [[u8; 8]; 256] = {
+    let (mut texts, mut byte, digits) = ([*b"0x00,   "; 256], 0, b"0123456789abcdef");
     while byte < 256 {
         (texts[byte][2], texts[byte][3]) = (digits[byte / 16], digits[byte % 16]);
         byte += 1;
@@ -18,47 +18,46 @@ static BYTES: [[u8; 4]; 256] = {
     texts
 };
 
-/// Room for the comment with an instruction's bytes, and the blanks before it.
-type Comment = [u8; COMMENT_COLUMN + COMMENT.len() + 5 * MAX_LENGTH];
+/// Room for the comment with an instruction's bytes, the blanks before it and the line end.
+type Comment = [u8; COMMENT_COLUMN + COMMENT.len() + 5 * MAX_LENGTH + 3];
 
 /// Writes that comment for a line that is `length` long so far, and gives its own length.
 #[inline(always)]
-fn write_encoding(length: usize, code: &[u8], comment: &mut Comment) -> usize {
+fn write_encoding(length: usize, (code, length_of_code): (&Window, usize), comment: &mut Comment) -> usize {
     let blanks = COMMENT_COLUMN.saturating_sub(length).max(1);
     comment[..COMMENT_COLUMN].fill(b' ');
     comment[blanks..][..COMMENT.len()].copy_from_slice(COMMENT);
-    let mut end = blanks + COMMENT.len();
-    for word in code.as_chunks::<4>().0.iter().take(MAX_LENGTH / 4) {
-        let texts = comment[end..end + 20].as_chunks_mut::<5>().0;
-        for (text, &byte) in texts.iter_mut().zip(word) {
-            text[..4].copy_from_slice(&BYTES[usize::from(byte)]);
-            text[4] = b',';
-        }
-        end += 20;
-    }
-    comment[end - 1] = b']';
-    end
+    let (start, length) = (blanks + COMMENT.len(), length_of_code.clamp(4, MAX_LENGTH));
+    let mut write = |bytes: Range<usize>| {
+        bytes.for_each(|at| comment[start + 5 * at..][..8].copy_from_slice(&BYTES[usize::from(code[at])]));
+    };
+    // Whether there is a second word cannot be predicted.
+    write(0..8);
+    write(8..length);
+    let end = start + 5 * length;
+    comment[end - 1..=end].copy_from_slice(b"]\n");
+    end + 1
 }
 
-/// Appends that comment to the line that starts at `start`.
+/// Adds that comment to the last line, which starts at `start`.
 #[inline(always)]
-fn append_encoding(code: &[u8], start: usize, out: &mut Sheet<'_>) {
+fn add_encoding(code: (&Window, usize), start: usize, out: &mut Sheet) {
+    out.cut(out.end() - 1);
     let length = out.end() - start;
-    out.fill(|comment| write_encoding(length, code, comment));
+    out.fill(
+        #[inline(always)]
+        |comment| write_encoding(length, code, comment),
+    );
 }
 
 /// Appends the lines of the instructions that start in a range. Returns where it has stopped, which is early only at
 /// bytes that are none.
 #[inline(never)]
-pub fn write_code(target: &Target, code: &[u8], range: Range<usize>, show_encoding: bool, out: &mut Vec<u8>) -> usize {
+pub fn write_code(target: &Target, code: &[u8], range: Range<usize>, show_encoding: bool, out: &mut Sheet) -> usize {
     if !show_encoding {
         return print_code(target, code, range, out, |_, _, _| {});
     }
-    print_code(target, code, range, out, |code, start, out| {
-        out.cut(out.end() - 1);
-        append_encoding(code, start, out);
-        out.push(b'\n');
-    })
+    print_code(target, code, range, out, add_encoding)
 }
 
 /// Appends the line of an instruction. `fixup` is a field that waits for an expression, with that expression's text.
@@ -68,36 +67,41 @@ pub fn write_instruction(
     instruction: &Instruction,
     fixup: Option<(&Fixup, &[u8])>,
     show_encoding: bool,
-    out: &mut Vec<u8>,
+    out: &mut Sheet,
 ) {
-    let (start, mut sheet) = (out.len(), Sheet::new(out));
-    let names = match fixup {
-        Some((Fixup { kind: FixupKind::Branch, .. }, text)) => Names { branch: Some(text), ..Names::default() },
-        Some((_, text)) => Names { literal: Some(text), ..Names::default() },
-        None => Names::default(),
-    };
-    sheet.push(b'\t');
-    print_on(target, instruction, &names, &mut sheet);
+    let start = out.end();
+    if let Some((fixup, text)) = fixup {
+        return write_with_fixup(target, instruction, (fixup, text), show_encoding, out);
+    }
+    print_line(target, instruction, out);
     if show_encoding {
-        append_encoding(instruction.bytes(), start, &mut sheet);
+        add_encoding((&instruction.bits().0, instruction.bytes().len()), start, out);
     }
-    drop(sheet);
-    if let Some((fixup, text)) = fixup.filter(|_| show_encoding) {
-        write_fixup(fixup, text, instruction.bytes().len(), out);
-    }
-    out.push(b'\n');
 }
 
-/// Marks a field's bytes in the encoding that ends `out`, and describes it on a line of its own.
+/// Its encoding has the field's bytes marked, and a line follows that describes it.
 #[cold]
-fn write_fixup(fixup: &Fixup, text: &[u8], length: usize, out: &mut Vec<u8>) {
-    let (size, kind) = match fixup.kind {
-        FixupKind::Branch => (2, "fixup_si_sopp_br"),
-        FixupKind::Literal32 => (4, "FK_PCRel_4"),
-        FixupKind::Literal64 => (8, "FK_PCRel_8"),
+fn write_with_fixup(
+    target: &Target,
+    instruction: &Instruction,
+    (fixup, text): (&Fixup, &[u8]),
+    show_encoding: bool,
+    out: &mut Sheet,
+) {
+    let (start, none) = (out.end(), Names::default());
+    let (names, size, kind) = match fixup.kind {
+        FixupKind::Branch => (Names { branch: Some(text), ..none }, 2, "fixup_si_sopp_br"),
+        FixupKind::Literal32 => (Names { literal: Some(text), ..none }, 4, "FK_PCRel_4"),
+        FixupKind::Literal64 => (Names { literal: Some(text), ..none }, 8, "FK_PCRel_8"),
     };
-    let (at, text, indent) = (usize::from(fixup.offset), String::from_utf8_lossy(text), COMMENT_COLUMN - 1);
-    let first = out.len() - 5 * (length - at);
-    out.splice(first..first + 5 * size - 1, vec!["A"; size].join(",").bytes());
-    out.extend(format!("\n{:indent$};   fixup A - offset: {at}, value: {text}, kind: {kind}", "").bytes());
+    out.push(b'\t');
+    print_on(target, instruction, &names, out);
+    out.push(b'\n');
+    if show_encoding {
+        add_encoding((&instruction.bits().0, instruction.bytes().len()), start, out);
+        let (at, text, indent) = (usize::from(fixup.offset), String::from_utf8_lossy(text), COMMENT_COLUMN - 1);
+        let first = out.end() - 1 - 5 * (instruction.bytes().len() - at);
+        out.replace(first..first + 5 * size - 1, &vec!["A"; size].join(","));
+        out.bytes(format!("{:indent$};   fixup A - offset: {at}, value: {text}, kind: {kind}\n", "").as_bytes());
+    }
 }

@@ -109,8 +109,8 @@ impl Assembler<'_> {
     /// Hands over the listing so far, unless another pass might replace it.
     pub fn flush_listing(&mut self) {
         if self.finishing || self.is_only_pass() {
-            (self.write_listing)(&self.listing);
-            self.listing.clear();
+            (self.write_listing)(self.listing.written());
+            self.listing.cut(0);
         }
     }
 

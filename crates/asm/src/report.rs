@@ -149,7 +149,7 @@ impl Assembler<'_> {
             + 32 * self.fixups.len();
         let map =
             size_of_val(&*self.map.calls) + size_of_val(&*self.map.instructions) + 128 * self.map.definitions.len();
-        let used = tables + waiting + map + self.listing.len() + self.out.printed.len() + self.other_memory;
+        let used = tables + waiting + map + self.listing.end() + self.out.printed.len() + self.other_memory;
         if (used as u64).saturating_add(more) <= limits::MEMORY + self.allowance(limits::MEMORY_PER_BYTE) {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! The little of a form that decoding and printing need, kept small so that a model's forms fit the cache.
+//! The little of a form that decoding, encoding and printing need, kept small so that a model's forms fit the cache.
 
 use crate::{CodeTest, phrase};
 
@@ -14,6 +14,11 @@ pub struct Outline {
     pub steps: u16,
     /// The number of the form.
     pub form: u16,
+    /// The number of the first form that is like it in all but its names, effects and `value`. They are few, so
+    /// their records stay in the cache.
+    pub pattern: u16,
+    /// As in [`crate::Form`].
+    pub second: u16,
     /// How many steps there are.
     pub step_count: u8,
     /// The length of the head.

@@ -9,7 +9,7 @@ pub mod phrase {
     /// The most text that a step copies.
     pub const COPIED: usize = SHORT + 16;
     /// The most that a form's head has.
-    pub const LONGEST_HEAD: usize = 48;
+    pub const LONGEST_HEAD: usize = 40;
     /// The most that a tab, the head, phrases and a line end add up to, before a step that has none.
     pub const LONGEST_RUN: usize = u8::MAX as usize;
     /// Added to the length of each in a table that needs a second block.

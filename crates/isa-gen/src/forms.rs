@@ -8,13 +8,14 @@ use crate::steps::{Planner, is_grouped};
 use crate::tables::Tables;
 use crate::words::Numbers;
 use gfxasm_form::{CodeTest, Form, Frame, ModifierSlot, Outline, Rule, Slot, Step, phrase};
-use std::fmt;
+use std::{collections::HashMap, fmt};
 
 pub fn source(tables: &Tables, numbers: &Numbers<'_>, planner: &mut Planner) -> String {
     let (mut slots, mut modifiers) = (Pool::<Slot>::default(), Pool::<ModifierSlot>::default());
     let mut lists = Pool::<u16>::default();
     let (mut forms, mut shared_bits) = (Vec::new(), Pool::default());
     let (mut outlines, mut frames, mut steps) = (Vec::new(), Pool::default(), Pool::default());
+    let mut patterns = HashMap::new();
     for built in &tables.forms.entries {
         let unwritten = gfxasm_form::Bits::from_low(built.form.value);
         let is_default = |slot: &ModifierSlot| slot.range.read(&slot.field, &unwritten) == slot.default.into();
@@ -39,16 +40,7 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, planner: &mut Planner) -> 
         let own_steps = steps.add(&planner.steps(built, &own_slots, &own_modifiers));
         let head = built.spelling.clone() + if built.slots.is_empty() { "" } else { " " };
         assert!(head.len() <= phrase::LONGEST_HEAD, "{head} is too long a mnemonic");
-        outlines.push(Outline {
-            head: std::array::from_fn(|at| head.as_bytes().get(at).copied().unwrap_or(b' ')),
-            value: value as u64,
-            steps: own_steps.start.try_into().expect("the steps have outgrown their 16-bit indexes"),
-            form: forms.len() as u16,
-            step_count: own_steps.length as u8,
-            head_length: head.len() as u8,
-            frame: frames.number(&frame),
-        });
-        forms.push(Form {
+        let form = Form {
             rules: built.form.rules | u32::from(is_grouped(built) || !built.second.is_empty()) << Rule::Grouped as u32,
             modifier_bits: positions.fold(0, |bits, at| bits | 1 << at),
             slots: lists.add(&own_slots),
@@ -58,7 +50,21 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, planner: &mut Planner) -> 
             spelling: numbers[&built.spelling[..]],
             second: numbers[&built.second[..]],
             ..built.form
+        };
+        let (number, high_value) = (forms.len() as u16, value >> 64 << 64);
+        let pattern = Form { value: high_value, effects: 0, name: 0, spelling: 0, second: 0, ..form };
+        outlines.push(Outline {
+            head: std::array::from_fn(|at| head.as_bytes().get(at).copied().unwrap_or(b' ')),
+            value: value as u64,
+            steps: own_steps.start.try_into().expect("the steps have outgrown their 16-bit indexes"),
+            form: number,
+            pattern: *patterns.entry(pattern).or_insert(number),
+            second: form.second,
+            step_count: own_steps.length as u8,
+            head_length: head.len() as u8,
+            frame: frames.number(&frame),
         });
+        forms.push(form);
     }
     let phrases = |slot: &ModifierSlot| slot.has_phrases().then(|| planner.table(Subject::of_modifier(slot)));
     let phrases = Vec::from_iter(modifiers.entries.iter().map(phrases).map(|table| table.unwrap_or(Step::EMPTY)));
@@ -80,8 +86,11 @@ struct Literal<'a>(&'a Outline);
 
 impl fmt::Debug for Literal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Outline { head, value, steps, form, step_count, head_length, frame } = self.0;
+        let Outline { head, value, steps, form, pattern, second, step_count, head_length, frame } = self.0;
         write!(f, "Outline {{ head: *b\"{}\", value: {value}, steps: {steps}, form: {form}, ", head.escape_ascii())?;
-        write!(f, "step_count: {step_count}, head_length: {head_length}, frame: {frame} }}")
+        write!(
+            f,
+            "pattern: {pattern}, second: {second}, step_count: {step_count}, head_length: {head_length}, frame: {frame} }}"
+        )
     }
 }

@@ -87,7 +87,7 @@ pub fn source(
     table("WORDS", "Word", &words)
         + &table("BUCKETS", "u16", &buckets)
         + &table("MEANINGS", "Meaning", &by_word)
-        + &table("MNEMONICS", "u16", &mnemonics(tables, numbers))
+        + &table("MNEMONICS", "[u16; 2]", &mnemonics(tables, numbers))
         + &table("TABLE_ENTRIES", "Meaning", &by_table)
         + &table("ENTRIES_BY_VALUE", "[[u16; 2]; 256]", &by_value)
         + &table("TABLE_SPANS", "Span", &table_spans)
@@ -103,12 +103,13 @@ fn span_of<T, K: Ord>(sorted: &[T], key: K, of: impl Fn(&T) -> K) -> Span {
     Span { start: start as u32, length: (end - start) as u16 }
 }
 
-/// For each model and then each word, where its forms start among the candidates, or 0.
-fn mnemonics(tables: &Tables, numbers: &Numbers<'_>) -> Vec<u16> {
-    let mut starts = vec![0; tables.model_count * numbers.len()];
+/// For each model and then each word, where its forms start among the candidates and which is first, or zeros.
+fn mnemonics(tables: &Tables, numbers: &Numbers<'_>) -> Vec<[u16; 2]> {
+    let mut starts = vec![[0; 2]; tables.model_count * numbers.len()];
     for name in tables.names.iter().filter(|name| name.table == "mnemonic") {
         for model in (0..tables.model_count).filter(|model| name.models >> model & 1 != 0) {
-            starts[model * numbers.len() + usize::from(numbers[&name.text[..]])] = narrow(name.value);
+            starts[model * numbers.len() + usize::from(numbers[&name.text[..]])] =
+                [narrow(name.value), tables.candidates.entries[name.value as usize]];
         }
     }
     starts

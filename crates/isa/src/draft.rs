@@ -19,8 +19,9 @@ fn bits_in_range(field: &Field, range: Range, value: i64) -> Result<u32, Cause> 
 impl Draft {
     #[inline(always)]
     pub fn new(target: &Target, id: FormId) -> Self {
-        let form = id.record();
-        let instruction = Instruction::new(*target, id, Bits::from_low(form.value), [form.words; 2]);
+        let form = id.pattern();
+        let value = form.value >> 64 << 64 | u128::from(id.outline().0.value);
+        let instruction = Instruction::new(*target, id, Bits::from_low(value), [form.words; 2]);
         Self { instruction, written: Bits::from_low(form.mask) }
     }
 

@@ -59,8 +59,8 @@ pub fn encode_into(target: &Target, request: &Request<'_>, instruction: &mut Ins
 impl Request<'_> {
     #[inline(always)]
     fn forms(&self) -> impl Iterator<Item = FormId> {
-        let second = self.second.map_or(0, |word| word.0);
-        self.mnemonic.forms().filter(move |form| form.record().second == second)
+        let second = self.second;
+        self.mnemonic.forms().filter(move |form| form.second() == second)
     }
 }
 
@@ -94,7 +94,7 @@ pub fn encode_unchecked(target: &Target, request: &Request<'_>) -> Result<Instru
 
 #[cold]
 fn unpaired(mnemonic: Mnemonic, second: Option<Word>) -> Mismatch {
-    let form = mnemonic.forms().next().unwrap_or(FormId(0));
+    let form = mnemonic.first_form();
     let rule = match (form.second(), second) {
         (None, _) => "only v_dual_ instructions can be joined with '::'",
         (_, None) => "a v_dual_ instruction needs a second one after '::'",
@@ -129,7 +129,7 @@ pub(crate) struct Encoder<'a> {
 impl<'a> Encoder<'a> {
     #[inline]
     fn new(target: &'a Target, id: FormId) -> Self {
-        let (form, mut draft) = (id.record(), Draft::new(target, id));
+        let (form, mut draft) = (id.pattern(), Draft::new(target, id));
         draft.instruction.spelling.is_written = true;
         Self {
             target,

@@ -119,7 +119,7 @@ impl Encoder<'_> {
         slot.classes.meets(Classes::of(code)).ok_or(Cause::Class)?;
         self.check_count(slot, register.count)?;
         self.registers.name_at(code, register.count).ok_or(Cause::NoSuchRegister)?;
-        if register.count >= slot.aligned_from && !register.first.is_multiple_of(2) {
+        if register.first & u16::from(register.count >= slot.aligned_from) != 0 {
             return Err(Cause::Alignment(2));
         }
         if slot.half != 0 || register.half.is_some() {
@@ -162,7 +162,7 @@ impl Encoder<'_> {
         } else if slot.count[0] > 2 && register.first != code::NULL {
             return Err(Cause::Class);
         }
-        if register.count > 1 && register.first & (scalar_alignment(register.count) - 1) != 0 {
+        if register.first & (scalar_alignment(register.count) - 1) != 0 {
             return Err(Cause::Alignment(scalar_alignment(register.count) as u8));
         }
         self.registers.name_at(register.first, register.count).ok_or(Cause::NoSuchRegister)?;

@@ -27,6 +27,13 @@ impl FormId {
         (outline, &FRAMES[usize::from(outline.frame)])
     }
 
+    /// A record that is like its own in all but the first 64 bits of its value, its names and its effects, and is
+    /// quicker to reach.
+    #[inline(always)]
+    pub fn pattern(self) -> &'static Form {
+        Self(OUTLINES[self.index()].pattern).record()
+    }
+
     /// Its mnemonic, without a suffix.
     #[inline]
     pub fn name(self) -> Word {
@@ -42,13 +49,13 @@ impl FormId {
     /// The mnemonic after `::`, for a dual issue.
     #[inline]
     pub fn second(self) -> Option<Word> {
-        Some(Word(self.record().second)).filter(|word| word.0 != 0)
+        Some(Word(OUTLINES[self.index()].second)).filter(|word| word.0 != 0)
     }
 
     /// Its operands, in written order.
     #[inline]
     pub fn slots(self) -> impl ExactSizeIterator<Item = &'static Slot> + DoubleEndedIterator + Clone {
-        Self::slot_numbers(self.record()).iter().map(|&number| Self::slot(number))
+        Self::slot_numbers(self.pattern()).iter().map(|&number| Self::slot(number))
     }
 
     /// The numbers of its slots.
@@ -66,7 +73,7 @@ impl FormId {
     /// Its modifiers, in printed order.
     #[inline]
     pub fn modifiers(self) -> impl ExactSizeIterator<Item = &'static ModifierSlot> + Clone {
-        self.record().modifiers.of(&SLOT_LISTS).iter().map(|&number| Self::modifier_slot(number))
+        self.pattern().modifiers.of(&SLOT_LISTS).iter().map(|&number| Self::modifier_slot(number))
     }
 
     /// Where it has a modifier.

@@ -130,7 +130,7 @@ fn scaled_offset(instruction: &Instruction) -> Verdict {
 }
 
 fn image(instruction: &Instruction) -> Verdict {
-    let (form, Some(mask)) = (instruction.form(), instruction.modifier(Modifier::Dmask)) else { return Ok(()) };
+    let (form, Some(mask)) = (instruction.id().pattern(), instruction.modifier(Modifier::Dmask)) else { return Ok(()) };
     let listed =
         instruction.slots().filter(|(slot, _)| slot.listed).map(|(slot, _)| instruction.width(slot)).sum::<u8>();
     (listed == 0 || listed == instruction.address_words())
@@ -162,7 +162,7 @@ fn dual_issue(instruction: &Instruction) -> Verdict {
             half[2] = if slot.access == Access::ReadWrite { run } else { half[2] };
         }
     }
-    let is_long = instruction.form().has(Rule::Vopd3);
+    let is_long = instruction.id().pattern().has(Rule::Vopd3);
     let [(x, x_count), (y, y_count)] = halves.map(|half| half[3]);
     (x >= y + u16::from(y_count) || y >= x + u16::from(x_count))
         .ok_or("the two results must be different registers")?;

@@ -155,7 +155,11 @@ impl Table {
 
 /// A mnemonic on one processor, with or without a suffix such as `_e64`.
 #[derive(Clone, Copy, Debug)]
-pub struct Mnemonic(&'static [u16]);
+pub struct Mnemonic {
+    first: FormId,
+    /// Where its forms start among the candidates, after their count.
+    start: u16,
+}
 
 impl Mnemonic {
     /// Finds a mnemonic, in lower case.
@@ -167,15 +171,23 @@ impl Mnemonic {
     /// The mnemonic that a word is on a processor.
     #[inline]
     pub fn of(processor: Processor, word: Word) -> Option<Self> {
-        let start = usize::from(MNEMONICS[usize::from(processor.record().model) * WORDS.len() + usize::from(word.0)]);
-        let count = *CANDIDATES.get(start.wrapping_sub(1))?;
-        Some(Self(&CANDIDATES[start..start + usize::from(count)]))
+        let [start, first] = MNEMONICS[usize::from(processor.record().model) * WORDS.len() + usize::from(word.0)];
+        (start != 0).then_some(Self { first: FormId(first), start })
+    }
+
+    /// Its preferred form.
+    #[inline]
+    pub fn first_form(self) -> FormId {
+        self.first
     }
 
     /// Its forms, the preferred one first.
     #[inline]
     pub fn forms(self) -> impl Iterator<Item = FormId> + Clone {
-        self.0.iter().map(|&number| FormId(number))
+        let start = usize::from(self.start);
+        let later =
+            move |index: u16| (index < CANDIDATES[start - 1]).then(|| FormId(CANDIDATES[start + usize::from(index)]));
+        (0..).map_while(move |index| if index == 0 { Some(self.first) } else { later(index) })
     }
 }
 

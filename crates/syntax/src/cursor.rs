@@ -104,13 +104,11 @@ impl<'a> Cursor<'a> {
         fn of_short_text(rest: &[u8]) -> u64 {
             rest.iter().rfold(0, |window, &byte| window << 8 | u64::from(byte))
         }
-        if let Some(&window) = self.text.get(self.at..self.at.wrapping_add(8)).and_then(<[u8]>::as_array) {
-            return u64::from_le_bytes(window);
-        }
-        match self.text.last_chunk() {
-            Some(&last) => u64::from_le_bytes(last).unbounded_shr(8 * (self.at + 8 - self.text.len()) as u32),
-            None => of_short_text(self.rest()),
-        }
+        let Some(last) = self.text.len().checked_sub(8) else { return of_short_text(self.rest()) };
+        // Near the end, it starts early and its first bytes are dropped.
+        let from = self.at.min(last);
+        let bytes = self.text[from..].first_chunk().copied().map_or(0, u64::from_le_bytes);
+        bytes.unbounded_shr(8 * (self.at - from) as u32)
     }
 
     /// Skips blanks and returns the next byte, or 0 at the end.

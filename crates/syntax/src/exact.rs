@@ -10,7 +10,10 @@ use gfxasm_isa::{Forced, Instruction, Target, decode};
 /// Like [`print`], but the text is certain to assemble to the same bytes, which takes several times as long.
 /// Returns false, with nothing appended, if no text does.
 pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) -> bool {
-    let out = &mut Sheet::new(out);
+    Sheet::append_to(out, |out| write_exact(target, instruction, names, out))
+}
+
+fn write_exact(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Sheet) -> bool {
     let start = out.end();
     let has_names = names.branch.is_some() || names.literal.is_some() || names.vgpr_msb != 0;
     let reread =
@@ -23,7 +26,7 @@ pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>,
     for (suffix, forced) in
         ["", " unchecked"].into_iter().flat_map(|suffix| wrappers.iter().map(move |&it| (suffix, it)))
     {
-        let write = |names: &Names<'_>, out: &mut Sheet<'_>| {
+        let write = |names: &Names<'_>, out: &mut Sheet| {
             Printer { forced, is_explicit: forced.is_some(), ..Printer::new(target, instruction, names) }.print(out);
             out.text(suffix);
         };

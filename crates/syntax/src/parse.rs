@@ -8,6 +8,7 @@ use gfxasm_isa::{
     Register, RegisterFile, Request, Rule, Target, Word, encode_into, encode_unchecked,
 };
 use std::cell::Cell;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// More than any form has.
@@ -59,17 +60,15 @@ impl Parsed {
 /// Whether it is a VGPR, an AGPR or an SGPR, and not a special register.
 #[inline(always)]
 pub(crate) fn is_numbered(target: &Target, register: Register) -> bool {
-    register.file != RegisterFile::Scalar || register.end() <= target.processor.sgprs().end
+    (register.file != RegisterFile::Scalar) | (register.end() <= target.processor.sgprs().end)
 }
 
 /// Counts an operand's registers in [`Parsed::ends`].
 #[inline(always)]
 pub(crate) fn raise_end(ends: &mut [u16; 4], target: &Target, argument: &Argument) {
-    if let Given::Register(register) = argument.value
-        && is_numbered(target, register)
-    {
+    if let Given::Register(register) = argument.value {
         let end = &mut ends[register.file as usize];
-        *end = register.end().max(*end);
+        *end = select_unpredictable(is_numbered(target, register), register.end(), 0).max(*end);
     }
 }
 
@@ -127,8 +126,7 @@ impl<'a, 't> Parser<'a, 't> {
         scope: &'a mut dyn Scope,
     ) -> Result<Self, Error> {
         let (_, mnemonic) = find_mnemonic(target, cursor.text, mnemonic_span.clone())?;
-        let Some(first_form) = mnemonic.forms().next() else { return Err({ cursor }.unexpected("an instruction")) };
-        Ok(Self::after_mnemonic(target, cursor, scope, mnemonic, mnemonic_span, first_form))
+        Ok(Self::after_mnemonic(target, cursor, scope, mnemonic, mnemonic_span, mnemonic.first_form()))
     }
 
     #[inline(always)]
@@ -192,7 +190,7 @@ impl<'a, 't> Parser<'a, 't> {
 
     #[inline(never)]
     fn items(&mut self) -> Result<(), Error> {
-        let form = self.first_form.record();
+        let form = self.first_form.pattern();
         let is_special = form.has(Rule::OwnSyntax) || form.encoding == Encoding::Image;
         while !self.cursor.at_end() {
             let mut window = self.cursor.window();
@@ -220,7 +218,7 @@ impl<'a, 't> Parser<'a, 't> {
     /// Reads what means something else in this instruction than in most. Returns false if that is not next.
     #[inline(never)]
     fn special_item(&mut self, first_byte: u8) -> Result<bool, Error> {
-        let (form, start, count) = (self.first_form.record(), self.cursor.at, self.operands.len());
+        let (form, start, count) = (self.first_form.pattern(), self.cursor.at, self.operands.len());
         let (is_image, own_kind) =
             (form.encoding == Encoding::Image, self.first_form.slots().nth(count).map(|slot| slot.kind));
         match first_byte {
@@ -257,8 +255,8 @@ impl<'a, 't> Parser<'a, 't> {
         {
             return Ok(word);
         }
-        let (word, mnemonic) = find_mnemonic(self.target, self.cursor.text, span)?;
-        Ok(mnemonic.forms().next().map_or(word, FormId::name))
+        let (_, mnemonic) = find_mnemonic(self.target, self.cursor.text, span)?;
+        Ok(mnemonic.first_form().name())
     }
 
     #[inline(always)]

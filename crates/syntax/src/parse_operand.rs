@@ -4,19 +4,23 @@ use crate::parse::Parser;
 use crate::parse_register::{Bank, is_numbered, is_register_table};
 use crate::{Error, Extent, Number, Value, is_name_start};
 use gfxasm_isa::{Argument, Forced, Given, Word};
+use std::hint::select_unpredictable;
+
+/// A table makes one branch of the two letters, which come in no order.
+static STARTS_SHORT_REGISTER: [bool; 256] = {
+    let mut starts = [false; 256];
+    (starts[b's' as usize], starts[b'v' as usize]) = (true, true);
+    starts
+};
 
 impl Parser<'_, '_> {
     /// Reads an operand or a modifier. `window` has at least its first five bytes.
     #[inline(always)]
     pub fn item(&mut self, window: u64) -> Result<(), Error> {
         let (start, first_byte) = (self.cursor.at, window as u8);
-        if first_byte == b'v'
-            && let Some(register) = self.short_register(Bank::VECTOR, window)
-        {
-            return self.push_operand(register.into(), start);
-        }
-        if first_byte == b's'
-            && let Some(register) = self.short_register(Bank::scalar(self.target.processor), window)
+        let bank = select_unpredictable(first_byte == b'v', Bank::VECTOR, Bank::scalar(self.target.processor));
+        if STARTS_SHORT_REGISTER[usize::from(first_byte)]
+            && let Some(register) = self.short_register(bank, window)
         {
             return self.push_operand(register.into(), start);
         }
@@ -154,7 +158,7 @@ impl Parser<'_, '_> {
     fn refuse_capital_register(&mut self) -> Result<(), Error> {
         let mut cursor = self.cursor;
         let name = cursor.name();
-        let is_label = self.first_form.record().has(gfxasm_isa::Rule::OwnSyntax);
+        let is_label = self.first_form.pattern().has(gfxasm_isa::Rule::OwnSyntax);
         if is_label || !name.first().is_some_and(u8::is_ascii_uppercase) || self.is_defined(name) {
             return Ok(());
         }

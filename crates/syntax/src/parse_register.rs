@@ -89,13 +89,13 @@ impl Parser<'_, '_> {
         Ok(named)
     }
 
-    /// The commonest case of [`Self::register_in`]: one whole register, whose text is all in a window.
+    /// The commonest case of [`Self::register_in`]: one whole SGPR or VGPR, whose text is all in a window.
     #[inline(always)]
     pub fn short_register(&mut self, bank: Bank, window: u64) -> Option<Register> {
-        let (index, length, next) = short_index(window >> (8 * bank.prefix_length))?;
+        let (index, length, next) = short_index(window >> 8)?;
         (!is_name_part(next) && index < bank.size.into()).then(|| {
-            self.cursor.at += usize::from(bank.prefix_length) + length;
-            Register::new(bank.file, bank.start + index as u16, 1)
+            self.cursor.at += 1 + length;
+            Register::new(bank.file, index as u16, 1)
         })
     }
 

@@ -20,14 +20,18 @@ pub(crate) const NO_NAMES: &Names<'_> = &Names { branch: None, literal: None, vg
 
 /// Appends an instruction as LLVM prints it, with no indent or line end.
 pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) {
-    print_on(target, instruction, &names, &mut Sheet::new(out));
+    Sheet::append_to(out, |out| print_on(target, instruction, &names, out));
 }
 
 /// Like [`print`], for a caller that goes on writing.
+pub fn print_on(target: &Target, instruction: &Instruction, names: &Names<'_>, out: &mut Sheet) {
+    Printer::as_written(target, instruction, names).print(out);
+}
+
+/// The same without names, after a tab and before a line end.
 #[inline(always)]
-pub fn print_on(target: &Target, instruction: &Instruction, names: &Names<'_>, out: &mut Sheet<'_>) {
-    let target = if instruction.spelling().is_written { instruction.target() } else { target };
-    Printer { forced: instruction.spelling().forced, ..Printer::new(target, instruction, names) }.print(out);
+pub fn print_line(target: &Target, instruction: &Instruction, out: &mut Sheet) {
+    Printer::as_written(target, instruction, NO_NAMES).take_steps::<true>(None, out);
 }
 
 /// Where the text of each of a form's operands lies, and then that of each modifier.
@@ -35,7 +39,8 @@ pub(crate) type Spans = [Range<usize>; Step::PLACES];
 
 pub(crate) fn print_with_spans(instruction: &Instruction, out: &mut Vec<u8>) -> Spans {
     let mut spans = [const { 0..0 }; _];
-    Printer::new(instruction.target(), instruction, NO_NAMES).print_noting(&mut Sheet::new(out), Some(&mut spans));
+    let printer = Printer::new(instruction.target(), instruction, NO_NAMES);
+    Sheet::append_to(out, |out| printer.take_steps::<false>(Some(&mut spans), out));
     spans
 }
 
@@ -57,19 +62,27 @@ impl<'a> Printer<'a> {
     }
 
     #[inline(always)]
-    pub fn print(&self, out: &mut Sheet<'_>) {
+    fn as_written(target: &'a Target, instruction: &'a Instruction, names: &'a Names<'a>) -> Self {
+        let target = if instruction.spelling().is_written { instruction.target() } else { target };
+        Self { forced: instruction.spelling().forced, ..Self::new(target, instruction, names) }
+    }
+
+    #[inline(always)]
+    pub fn print(&self, out: &mut Sheet) {
         let (start, id) = (out.end(), self.instruction.id());
-        self.print_noting(out, None);
+        self.take_steps::<false>(None, out);
         if self.is_explicit && id.spelling() == id.name() && id.record().encoding == Encoding::Vop3 {
-            out.insert(start + id.name().bytes().len(), "_e64");
+            let end = start + id.name().bytes().len();
+            out.replace(end..end, "_e64");
         }
     }
 
     #[inline(always)]
-    fn print_noting(&self, out: &mut Sheet<'_>, spans: Option<&mut Spans>) {
+    fn take_steps<const IS_LINE: bool>(&self, spans: Option<&mut Spans>, out: &mut Sheet) {
         let code = self.instruction.bits().0.first_chunk().unwrap_or(&[0; _]);
-        let (text, speller) = (self.instruction.id().text(), &mut (self, spans));
-        let mut steps = Steps::<false> { phrases: self.phrases(), code, left: text.steps.iter() };
+        let (text, speller) =
+            (self.instruction.id().text(), &mut Whole { printer: self, has_comments: self.names.vgpr_msb != 0, spans });
+        let mut steps = Steps::<IS_LINE> { phrases: self.phrases(), code, left: text.steps.iter() };
         steps.take(&text, speller, out);
     }
 
@@ -80,7 +93,7 @@ impl<'a> Printer<'a> {
 
     /// As in [`Speller`]. Returns whether all that it has printed passes [`Instruction::exists`].
     #[inline(always)]
-    pub fn item(&self, step: &Step, is_literal: bool, out: &mut Sheet<'_>, spans: Option<&mut Spans>) -> bool {
+    pub fn item(&self, step: &Step, is_literal: bool, out: &mut Sheet, spans: Option<&mut Spans>) -> bool {
         match FormText::item(step).0 {
             Item::Value(number) if is_literal => return self.literal_operand(FormId::slot(number), out),
             Item::Value(number) => return self.operand(FormId::slot(number), out),
@@ -94,22 +107,30 @@ impl<'a> Printer<'a> {
     }
 }
 
-impl Speller for (&Printer<'_>, Option<&mut Spans>) {
+/// The printer of a whole instruction, as its steps see it.
+struct Whole<'a> {
+    printer: &'a Printer<'a>,
+    /// A VGPR may need its full number after it.
+    has_comments: bool,
+    spans: Option<&'a mut Spans>,
+}
+
+impl Speller for Whole<'_> {
     #[inline(always)]
-    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet<'_>) {
-        self.0.item(step, is_literal, out, self.1.as_deref_mut());
+    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet) {
+        self.printer.item(step, is_literal, out, self.spans.as_deref_mut());
     }
 }
 
-impl Watcher for (&Printer<'_>, Option<&mut Spans>) {
+impl Watcher for Whole<'_> {
     #[inline(always)]
     fn claims(&self, step: &Step) -> bool {
-        self.0.names.vgpr_msb != 0 && matches!(FormText::item(step).0, Item::Value(_))
+        self.has_comments && matches!(FormText::item(step).0, Item::Value(_))
     }
 
     #[inline(always)]
     fn note(&mut self, step: &Step, Range { start, end }: Range<usize>) {
-        if let Some(spans) = &mut self.1 {
+        if let Some(spans) = &mut self.spans {
             let (item, place) = FormText::item(step);
             let separator = if let Item::Value(_) | Item::Immediate(_) = item { Name::SEPARATOR.len() } else { 0 };
             spans[usize::from(place)] = start..end - separator;

@@ -19,7 +19,7 @@ impl Watcher for Decoded<'_> {}
 
 impl Speller for Decoded<'_> {
     #[inline(always)]
-    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet<'_>) {
+    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet) {
         self.found.replace(self.instruction, self.code);
         let printer = Printer::new(self.instruction.target(), self.instruction, NO_NAMES);
         self.operands_exist &= printer.item(step, is_literal, out, None);
@@ -27,17 +27,17 @@ impl Speller for Decoded<'_> {
 }
 
 /// Lists the instructions that start in a range of `code`, a line for each. `comment` may change a line, given its
-/// bytes and its start. Returns where it has stopped, which is early only at bytes that LLVM takes for no instruction.
+/// bytes with their length, and its start. Returns where it has stopped, which is early only at bytes that LLVM takes for no instruction.
 #[inline(always)]
 pub fn print_code(
     target: &Target,
     code: &[u8],
     Range { mut start, end }: Range<usize>,
-    out: &mut Vec<u8>,
-    comment: impl Fn(&[u8], usize, &mut Sheet<'_>),
+    out: &mut Sheet,
+    comment: impl Fn((&Window, usize), usize, &mut Sheet),
 ) -> usize {
     let mut run = Run { target, decoder: Decoder::new(target), phrases: Phrasebook::new(target), code: [0; _] };
-    let (mut guesses, out) = ([run.decoder.guess(0); _], &mut Sheet::new(out));
+    let mut guesses = [run.decoder.guess(0); _];
     while start < end {
         let (length, wanted) = ((code.len() - start).min(run.code.len()), (end - start).min(RUN));
         run.code[..length].copy_from_slice(&code[start..][..length]);
@@ -73,8 +73,8 @@ impl Run<'_> {
         guesses: &mut [Guess; RUN / 4],
         end: usize,
         length: usize,
-        out: &mut Sheet<'_>,
-        comment: impl Fn(&[u8], usize, &mut Sheet<'_>),
+        out: &mut Sheet,
+        comment: impl Fn((&Window, usize), usize, &mut Sheet),
     ) -> usize {
         // Where each one starts depends on the form before it. Guessing at every word saves waiting for that.
         let guess =
@@ -97,7 +97,7 @@ impl Run<'_> {
                 out.cut(start);
                 break;
             }
-            comment(&self.window(at)[..found.length().min(size_of::<Window>())], start, out);
+            comment((self.window(at), found.length()), start, out);
             at += found.length();
         }
         at

@@ -7,7 +7,7 @@ use gfxasm_isa::{Encoding, FormId, Halves, Modifier, ModifierSlot, Style, Table}
 impl Printer<'_> {
     /// `number` is that of its slot.
     #[inline(never)]
-    pub fn modifier(&self, number: u16, out: &mut Sheet<'_>) {
+    pub fn modifier(&self, number: u16, out: &mut Sheet) {
         let slot = FormId::modifier_slot(number);
         let value = slot.range.read(&slot.field, self.instruction.bits());
         let is_hidden = (slot.with_halves || slot.style == Style::List) && self.halves_hide(slot);

@@ -5,7 +5,7 @@ use gfxasm_isa::{Classes, Feature, Forced, Kind, Name, Operand, Range, Role, Slo
 
 impl Printer<'_> {
     #[inline(never)]
-    pub fn number(&self, slot: &Slot, out: &mut Sheet<'_>) {
+    pub fn number(&self, slot: &Slot, out: &mut Sheet) {
         match self.instruction.operand(slot) {
             Operand::Constant(_) => self.constant(slot.code(self.instruction.bits()), slot.value_type, out),
             Operand::Literal(value) => self.literal(slot, value, out),
@@ -16,26 +16,26 @@ impl Printer<'_> {
 
     /// Appends the number in a slot's field, and [`Name::SEPARATOR`].
     #[inline(never)]
-    pub fn immediate_operand(&self, slot: &Slot, out: &mut Sheet<'_>) {
+    pub fn immediate_operand(&self, slot: &Slot, out: &mut Sheet) {
         self.immediate(slot, slot.range.read(&slot.field, self.instruction.bits()), out);
         out.text(Name::SEPARATOR);
     }
 
     /// Appends a literal of 32 bits and [`Name::SEPARATOR`]. Returns whether its slot takes one.
     #[inline(never)]
-    pub fn literal_operand(&self, slot: &Slot, out: &mut Sheet<'_>) -> bool {
+    pub fn literal_operand(&self, slot: &Slot, out: &mut Sheet) -> bool {
         self.literal(slot, self.instruction.literal(false), out);
         out.text(Name::SEPARATOR);
         slot.kind == Kind::Literal || slot.classes.meets(Classes::LITERAL)
     }
 
     #[inline(always)]
-    fn immediate(&self, slot: &Slot, value: i64, out: &mut Sheet<'_>) {
+    fn immediate(&self, slot: &Slot, value: i64, out: &mut Sheet) {
         if slot.kind == Kind::Hex { out.signed_hex(value) } else { self.other_immediate(slot, value, out) }
     }
 
     #[inline(never)]
-    fn other_immediate(&self, slot: &Slot, value: i64, out: &mut Sheet<'_>) {
+    fn other_immediate(&self, slot: &Slot, value: i64, out: &mut Sheet) {
         match (slot.kind, self.names.branch) {
             (Kind::Label, Some(name)) => out.bytes(name),
             (Kind::Label | Kind::Number, _)
@@ -51,7 +51,7 @@ impl Printer<'_> {
     }
 
     #[inline]
-    fn constant(&self, code: u16, value_type: ValueType, out: &mut Sheet<'_>) {
+    fn constant(&self, code: u16, value_type: ValueType, out: &mut Sheet) {
         match code {
             // As a float it would be read as a literal that fills one half.
             code::HALF.. if value_type == ValueType::SplatF16 && self.is_explicit => {
@@ -63,7 +63,7 @@ impl Printer<'_> {
     }
 
     #[inline(always)]
-    fn literal(&self, slot: &Slot, value: u64, out: &mut Sheet<'_>) {
+    fn literal(&self, slot: &Slot, value: u64, out: &mut Sheet) {
         let shown = if slot.value_type.bits() == 16 && slot.kind == Kind::Value { value & 0xffff } else { value };
         let as_inline = inline_code(self.target.processor, slot.value_type, value);
         let is_long = slot.value_type.bits() == 64 || self.instruction.literal_length() == 8;
@@ -76,7 +76,7 @@ impl Printer<'_> {
 
     /// For one that may need more than the digits that are usually `shown`.
     #[inline(never)]
-    fn unusual_literal(&self, slot: &Slot, [value, shown]: [u64; 2], as_inline: Option<u16>, out: &mut Sheet<'_>) {
+    fn unusual_literal(&self, slot: &Slot, [value, shown]: [u64; 2], as_inline: Option<u16>, out: &mut Sheet) {
         if let Some(name) = self.names.literal {
             return out.bytes(name);
         }

@@ -8,10 +8,10 @@ use gfxasm_isa::{
 
 /// Appends registers, as in `v[4:7]`.
 pub fn print_register(target: &Target, register: Register, out: &mut Vec<u8>) {
-    write_register(target, register, &mut Sheet::new(out));
+    Sheet::append_to(out, |out| write_register(target, register, out));
 }
 
-fn write_register(target: &Target, register @ Register { file, first, count, half }: Register, out: &mut Sheet<'_>) {
+fn write_register(target: &Target, register @ Register { file, first, count, half }: Register, out: &mut Sheet) {
     match target.processor.register_name(register) {
         Some(name) => out.name(name),
         None => out.text(&Run { prefix: ["s", "v", "a"][file as usize], first, count }.to_string()),
@@ -20,7 +20,7 @@ fn write_register(target: &Target, register @ Register { file, first, count, hal
 }
 
 #[inline(always)]
-fn write_half(target: &Target, half: Option<Half>, out: &mut Sheet<'_>) {
+fn write_half(target: &Target, half: Option<Half>, out: &mut Sheet) {
     if let Some(half) = half.filter(|_| target.halves != Halves::Plain) {
         out.text(if half == Half::High { ".h" } else { ".l" });
     }
@@ -36,7 +36,7 @@ struct Grouping {
 impl Printer<'_> {
     /// Appends an operand and [`Name::SEPARATOR`]. Returns whether it exists.
     #[inline(never)]
-    pub fn operand(&self, slot: &Slot, out: &mut Sheet<'_>) -> bool {
+    pub fn operand(&self, slot: &Slot, out: &mut Sheet) -> bool {
         let close = self.source_modifiers(slot, out);
         let exists = match self.instruction.register_name(slot) {
             Some((name, None)) => {
@@ -54,7 +54,7 @@ impl Printer<'_> {
     }
 
     #[inline(never)]
-    fn unusual_value(&self, slot: &Slot, registers: Option<(Name, Option<Half>)>, out: &mut Sheet<'_>) -> bool {
+    fn unusual_value(&self, slot: &Slot, registers: Option<(Name, Option<Half>)>, out: &mut Sheet) -> bool {
         if let Some((name, half)) = registers {
             out.name(name);
             write_half(self.target, half, out);
@@ -65,7 +65,7 @@ impl Printer<'_> {
     }
 
     #[inline(never)]
-    pub fn second_mnemonic(&self, out: &mut Sheet<'_>) {
+    pub fn second_mnemonic(&self, out: &mut Sheet) {
         out.text(" :: ");
         self.instruction.id().second().into_iter().for_each(|mnemonic| out.word(mnemonic));
         out.push(b' ');
@@ -73,7 +73,7 @@ impl Printer<'_> {
 
     /// Appends all operands, after the blank that follows the mnemonic. Returns whether they exist.
     #[inline(never)]
-    pub fn group(&self, out: &mut Sheet<'_>, mut spans: Option<&mut Spans>) -> bool {
+    pub fn group(&self, out: &mut Sheet, mut spans: Option<&mut Spans>) -> bool {
         let (mut end, mut grouping, mut all_exist) = (out.end() - 1, Grouping::default(), true);
         for (slot, place) in self.instruction.id().slots().zip(0..) {
             if self.separate(slot, end, &mut grouping, out) {
@@ -88,7 +88,7 @@ impl Printer<'_> {
     }
 
     /// Mends the separator that follows `end`. Returns false if the operand is not shown.
-    fn separate(&self, slot: &Slot, end: usize, grouping: &mut Grouping, out: &mut Sheet<'_>) -> bool {
+    fn separate(&self, slot: &Slot, end: usize, grouping: &mut Grouping, out: &mut Sheet) -> bool {
         let instruction = self.instruction;
         let is_nothing = |slot| matches!(instruction.operand(slot), Operand::Off | Operand::Immediate(0));
         if (slot.listed || slot.presence == Presence::Quiet) && is_nothing(slot) {
@@ -110,7 +110,7 @@ impl Printer<'_> {
 
     /// Appends what stands before an operand. Returns what stands after it, or 0.
     #[inline(always)]
-    fn source_modifiers(&self, slot: &Slot, out: &mut Sheet<'_>) -> u8 {
+    fn source_modifiers(&self, slot: &Slot, out: &mut Sheet) -> u8 {
         /// The opening, then its length and the closing.
         const WRAPPERS: [[u8; 8]; 8] = {
             let [none, minus, bars, both] = [*b"      \0\0", *b"-     \x01\0", *b"|     \x01|", *b"-|    \x02|"];
@@ -124,7 +124,7 @@ impl Printer<'_> {
     }
 
     #[cold]
-    fn full_number(&self, slot: &Slot, out: &mut Sheet<'_>) {
+    fn full_number(&self, slot: &Slot, out: &mut Sheet) {
         let Operand::Register(register @ Register { file: RegisterFile::Vector, .. }) = self.instruction.operand(slot)
         else {
             return;

@@ -2,18 +2,16 @@
 
 use crate::text::hex_digits;
 use gfxasm_isa::{Name, Word};
-use std::fmt::NumBuffer;
+use std::{fmt::NumBuffer, ops::Range};
 
-/// What is cleared beyond the need of the moment: enough for a line at first, and more as the text grows.
-const LEAST_SLACK: usize = 128;
-const MOST_SLACK: usize = 1 << 13;
+/// What is cleared beyond the need of the moment, so that one line seldom needs that twice.
+const SLACK: usize = 384;
 
-/// The end of a buffer, with room after it that can be written in blocks of a fixed size. Copying such a block and
-/// keeping a part needs neither a call nor a branch. The buffer has the text once the sheet is dropped.
-pub struct Sheet<'a> {
-    home: &'a mut Vec<u8>,
+/// Text with room after it that can be written in blocks of a fixed size. Copying such a block and keeping a part
+/// needs neither a call nor a branch.
+#[derive(Default)]
+pub struct Sheet {
     bytes: Vec<u8>,
-    start: usize,
     end: usize,
 }
 
@@ -41,23 +39,24 @@ static HEX_PAIRS: [[u8; 2]; 256] = {
     pairs
 };
 
-impl Drop for Sheet<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        self.bytes.truncate(self.end);
-        std::mem::swap(self.home, &mut self.bytes);
-    }
-}
-
-impl<'a> Sheet<'a> {
-    /// One that goes on from a buffer's end.
-    #[inline]
-    pub fn new(home: &'a mut Vec<u8>) -> Self {
-        let bytes = std::mem::take(home);
-        Self { start: bytes.len(), end: bytes.len(), bytes, home }
+impl Sheet {
+    /// An empty one that takes this much text before it has to move.
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { bytes: Vec::with_capacity(capacity + 2 * SLACK), end: 0 }
     }
 
-    /// The length of the buffer so far.
+    /// Has `write` go on from a buffer's end.
+    #[inline(always)]
+    pub fn append_to<T>(buffer: &mut Vec<u8>, write: impl FnOnce(&mut Self) -> T) -> T {
+        let mut sheet = Self { end: buffer.len(), bytes: std::mem::take(buffer) };
+        sheet.bytes.resize(sheet.end + SLACK, 0);
+        let result = write(&mut sheet);
+        sheet.bytes.truncate(sheet.end);
+        *buffer = sheet.bytes;
+        result
+    }
+
+    /// The length of its text.
     #[inline(always)]
     pub fn end(&self) -> usize {
         self.end
@@ -69,7 +68,7 @@ impl<'a> Sheet<'a> {
         self.end = end;
     }
 
-    /// All of the buffer so far.
+    /// Its text.
     #[inline]
     pub fn written(&self) -> &[u8] {
         &self.bytes[..self.end]
@@ -78,8 +77,7 @@ impl<'a> Sheet<'a> {
     #[cold]
     #[inline(never)]
     fn grow(&mut self, size: usize) {
-        let slack = self.end.saturating_sub(self.start).clamp(LEAST_SLACK, MOST_SLACK);
-        self.bytes.resize(self.end + size + slack, 0);
+        self.bytes.resize(self.end + size + SLACK, 0);
     }
 
     /// Has `fill` write in a block, and keeps as many bytes as it says.
@@ -95,11 +93,11 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    /// Puts text before what has been written since an earlier end.
+    /// Puts other text in place of a part.
     #[cold]
-    pub(crate) fn insert(&mut self, at: usize, text: &str) {
-        self.bytes.splice(at..at, text.bytes());
-        self.end += text.len();
+    pub fn replace(&mut self, part: Range<usize>, text: &str) {
+        self.end = self.end + text.len() - part.len();
+        self.bytes.splice(part, text.bytes());
     }
 
     /// Appends the first `length` bytes.
@@ -138,7 +136,7 @@ impl<'a> Sheet<'a> {
     #[inline(always)]
     pub(crate) fn name(&mut self, name: Name) {
         #[cold]
-        fn long(sheet: &mut Sheet<'_>, name: Name) {
+        fn long(sheet: &mut Sheet, name: Name) {
             sheet.bytes(name.bytes());
         }
         match name.padded() {

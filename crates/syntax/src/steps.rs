@@ -23,7 +23,7 @@ pub(crate) trait Watcher {
 /// One who can fill their gaps.
 pub(crate) trait Speller: Watcher {
     /// Prints the item of a step that no phrase serves. `is_literal` says that it is a bare literal of 32 bits.
-    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet<'_>);
+    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet);
 }
 
 /// The steps that are left of an instruction. With `IS_LINE`, a tab goes before its text and a line end after it.
@@ -40,7 +40,7 @@ pub(crate) type Gap = (&'static Step, u8);
 impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
     /// Appends the head and all the rest.
     #[inline(always)]
-    pub fn take(&mut self, text: &FormText, speller: &mut impl Speller, out: &mut Sheet<'_>) {
+    pub fn take(&mut self, text: &FormText, speller: &mut impl Speller, out: &mut Sheet) {
         let (start, mut gap) = (out.end(), None);
         out.fill(
             #[inline(always)]

@@ -71,7 +71,7 @@ fn unify(processor: Processor, data: u32, number: u32) -> Option<u32> {
     Word::find(name.as_bytes())?.value(Table::Format, processor, None)
 }
 
-pub(crate) fn print_format(processor: Processor, value: u32, out: &mut Sheet<'_>) {
+pub(crate) fn print_format(processor: Processor, value: u32, out: &mut Sheet) {
     let parts = match processor.has(Feature::Gfx10) {
         true if Table::Format.word_for(processor, value).is_none() => return out.decimal(value.into()),
         true => [Some((Table::Format, value)), None],

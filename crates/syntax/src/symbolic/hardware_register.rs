@@ -50,7 +50,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(super) fn print(processor: Processor, value: u32, out: &mut Sheet<'_>) {
+pub(super) fn print(processor: Processor, value: u32, out: &mut Sheet) {
     let (offset, size) = (value >> OFFSET_AT & 31, (value >> SIZE_AT) + 1);
     out.text("hwreg(");
     print_name(processor, Table::Hwreg, value & 63, out);

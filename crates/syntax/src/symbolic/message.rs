@@ -63,7 +63,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(super) fn print(processor: Processor, value: u32, out: &mut Sheet<'_>) {
+pub(super) fn print(processor: Processor, value: u32, out: &mut Sheet) {
     let id = value & id_mask(processor);
     let (operation, stream) = if processor.has(Feature::Gfx11) { (0, 0) } else { (value >> 4 & 7, value >> 8 & 3) };
     let has_stream = has_stream(processor, id, operation);

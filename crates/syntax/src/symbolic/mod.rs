@@ -64,7 +64,7 @@ impl Parser<'_, '_> {
 }
 
 /// Appends a value's name in a table, or its number if it has none.
-fn print_name(processor: Processor, table: Table, value: u32, out: &mut Sheet<'_>) {
+fn print_name(processor: Processor, table: Table, value: u32, out: &mut Sheet) {
     match table.word_for(processor, value) {
         Some((word, index)) => {
             out.word(word);
@@ -74,7 +74,7 @@ fn print_name(processor: Processor, table: Table, value: u32, out: &mut Sheet<'_
     }
 }
 
-pub(crate) fn print(processor: Processor, kind: Kind, value: u32, out: &mut Sheet<'_>) {
+pub(crate) fn print(processor: Processor, kind: Kind, value: u32, out: &mut Sheet) {
     match kind {
         Kind::Waitcnt | Kind::Depctr => parts::print_counters(processor, kind, value, out),
         Kind::Delay => parts::print_delay(processor, value, out),

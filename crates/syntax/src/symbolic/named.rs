@@ -77,7 +77,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(super) fn print_index_modes(processor: Processor, value: u32, out: &mut Sheet<'_>) {
+pub(super) fn print_index_modes(processor: Processor, value: u32, out: &mut Sheet) {
     if value > 15 {
         return out.hex(value.into());
     }
@@ -89,7 +89,7 @@ pub(super) fn print_index_modes(processor: Processor, value: u32, out: &mut Shee
     out.push(b')');
 }
 
-pub(super) fn print_version(processor: Processor, value: u32, out: &mut Sheet<'_>) {
+pub(super) fn print_version(processor: Processor, value: u32, out: &mut Sheet) {
     let flags = Table::VersionFlag.entries(processor).filter(|flag| value & flag.value != 0);
     let code = flags.clone().fold(value, |code, flag| code & !flag.value);
     if code > 0xff {
@@ -103,7 +103,7 @@ pub(super) fn print_version(processor: Processor, value: u32, out: &mut Sheet<'_
     }
 }
 
-pub(super) fn print_attribute(value: u32, out: &mut Sheet<'_>) {
+pub(super) fn print_attribute(value: u32, out: &mut Sheet) {
     out.text("attr");
     out.decimal((value & 63).into());
     out.bytes(&[b'.', CHANNELS[value as usize >> 6 & 3]]);

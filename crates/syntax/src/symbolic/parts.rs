@@ -61,7 +61,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(super) fn print_counters(processor: Processor, kind: Kind, value: u32, out: &mut Sheet<'_>) {
+pub(super) fn print_counters(processor: Processor, kind: Kind, value: u32, out: &mut Sheet) {
     let (table, start) = (table_of(kind), out.end());
     let all = all_parts(processor, table);
     if kind == Kind::Depctr && value & !all != 0 {
@@ -76,7 +76,7 @@ pub(super) fn print_counters(processor: Processor, kind: Kind, value: u32, out: 
     }
 }
 
-pub(super) fn print_delay(processor: Processor, value: u32, out: &mut Sheet<'_>) {
+pub(super) fn print_delay(processor: Processor, value: u32, out: &mut Sheet) {
     let start = out.end();
     let parts = Table::Delay.entries(processor).map(|part| (Word::of(part), extract_bits(value, part.value)));
     let parts = parts.filter(|(_, value)| *value != 0);

@@ -71,7 +71,7 @@ impl Parser<'_, '_> {
     }
 }
 
-pub(crate) fn print_swizzle(processor: Processor, value: u32, out: &mut Sheet<'_>) {
+pub(crate) fn print_swizzle(processor: Processor, value: u32, out: &mut Sheet) {
     let (and, or, xor) = (value & LANE, value >> 5 & LANE, value >> 10 & LANE);
     let group = 32 - and;
     let (mode, numbers): (_, &[u32]) = match value {

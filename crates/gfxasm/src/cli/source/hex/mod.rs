@@ -9,6 +9,7 @@ use crate::Target;
 use crate::cli::{Failure, Outcome};
 use gfxasm_asm::{Severity, listing};
 use gfxasm_isa::MAX_LENGTH;
+use gfxasm_syntax::Sheet;
 use std::io::Write;
 use tokens::Token;
 
@@ -22,7 +23,7 @@ pub struct Disassembler<'a> {
     /// The bytes since the last bracket that have not been listed, and how many came before them.
     bytes: Vec<u8>,
     listed: usize,
-    out: Vec<u8>,
+    out: Sheet,
     sink: &'a mut dyn Write,
     messages: Messages<'a>,
 }
@@ -47,7 +48,7 @@ impl<'a> Disassembler<'a> {
     pub fn run(target: Target, show_encoding: bool, messages: Messages<'a>, sink: &'a mut dyn Write) -> Outcome {
         let (mut tokens, mut in_group) = (messages.tokens.clone(), false);
         let length = tokens.text.len();
-        let (bytes, out) = (Vec::with_capacity(2 * LONG_RUN), Vec::with_capacity(FLUSH_AT + FLUSH_AT / 2));
+        let (bytes, out) = (Vec::with_capacity(2 * LONG_RUN), Sheet::with_capacity(FLUSH_AT + FLUSH_AT / 2));
         let mut run = Self { target, show_encoding, bytes, listed: 0, out, sink, messages };
         while let Some((token, position)) = tokens.next() {
             if let Token::Byte(value) = token {
@@ -69,7 +70,7 @@ impl<'a> Disassembler<'a> {
         if in_group {
             run.messages.report(Severity::Error, "the last '[' has no partner", length);
         }
-        run.sink.write_all(&run.out)?;
+        run.sink.write_all(run.out.written())?;
         if run.messages.has_failed { Err(Failure::Reported) } else { Ok(()) }
     }
 
@@ -77,9 +78,9 @@ impl<'a> Disassembler<'a> {
         let (length, in_group, mut at) = (self.bytes.len(), end == End::OfGroup, 0);
         let last_start = length.saturating_sub(if end == End::Open { MAX_LENGTH } else { 0 });
         while at < last_start {
-            if self.out.len() >= FLUSH_AT {
-                self.sink.write_all(&self.out)?;
-                self.out.clear();
+            if self.out.end() >= FLUSH_AT {
+                self.sink.write_all(self.out.written())?;
+                self.out.cut(0);
             }
             let stop = last_start.min(at + LONG_RUN);
             at = listing::write_code(&self.target, &self.bytes, at..stop, self.show_encoding, &mut self.out);
