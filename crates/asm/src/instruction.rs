@@ -5,6 +5,7 @@ use crate::expression::NodeId;
 use crate::fixups::Field;
 use crate::repeats::{Repeats, SHORT};
 use crate::{Emitted, Product, listing};
+use gfxasm_isa::Instruction;
 use gfxasm_syntax::{Cursor, Memo, Parsed, Patience, append_first};
 use std::ops::Range;
 
@@ -147,6 +148,18 @@ impl Assembler<'_> {
 
     #[inline(never)]
     fn describe_instruction(&mut self, Parsed { instruction, fixup, .. }: &Parsed, text: &[u8]) -> Outcome {
+        if self.debug.wants_row | self.options.source_map | self.sections.current.nobits {
+            self.place_instruction(instruction, text)?;
+        }
+        if let Product::Listing { encodings } = self.options.product {
+            let fixup = fixup.as_ref().map(|fixup| (fixup, text[fixup.span.clone()].trim_ascii()));
+            listing::write_instruction(&self.target, instruction, fixup, encodings, &mut self.listing);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn place_instruction(&mut self, instruction: &Instruction, text: &[u8]) -> Outcome {
         if self.sections.current.nobits {
             self.ensure_contents(crate::directives::whole(&Cursor::new(text)))?;
         }
@@ -157,10 +170,6 @@ impl Assembler<'_> {
         }
         if self.debug.wants_row {
             self.add_instruction_row();
-        }
-        if let Product::Listing { encodings } = self.options.product {
-            let fixup = fixup.as_ref().map(|fixup| (fixup, text[fixup.span.clone()].trim_ascii()));
-            listing::write_instruction(&self.target, instruction, fixup, encodings, &mut self.listing);
         }
         Ok(())
     }

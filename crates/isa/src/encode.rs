@@ -202,14 +202,20 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     fn operands(&mut self, slots: &[u16], mut written: u32, arguments: &[Argument]) -> Result<(), Cause> {
-        for (argument, position) in arguments.iter().zip(0..) {
-            let index = written.trailing_zeros();
-            if let Err(cause) = self.operand(FormId::slot(slots[index as usize]), argument) {
-                self.progress += position;
+        let (mut slots, mut left) = (slots.iter(), arguments.iter());
+        while let Some(argument) = left.next() {
+            while written & 1 == 0 {
+                (written, _) = (written >> 1, slots.next());
+            }
+            let Some(&slot) = slots.next() else { break };
+            written >>= 1;
+            if let Err(cause) = self.operand(FormId::slot(slot), argument) {
+                let (position, index) =
+                    (arguments.len() - left.len() - 1, usize::from(self.form.slots.length) - slots.len() - 1);
+                self.progress += position as u32;
                 self.step(Culprit::Operand { argument: position as u8, slot: index as u8 });
                 return Err(cause);
             }
-            written &= written - 1;
         }
         self.progress += arguments.len() as u32;
         Ok(())

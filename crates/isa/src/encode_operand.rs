@@ -119,7 +119,8 @@ impl Encoder<'_> {
         slot.classes.meets(Classes::of(code)).ok_or(Cause::Class)?;
         self.check_count(slot, register.count)?;
         self.registers.name_at(code, register.count).ok_or(Cause::NoSuchRegister)?;
-        if register.first & u16::from(register.count >= slot.aligned_from) != 0 {
+        // A product, as a branch on the number being odd could not be predicted.
+        if register.first as u8 % 2 * register.count >= slot.aligned_from {
             return Err(Cause::Alignment(2));
         }
         if slot.half != 0 || register.half.is_some() {

@@ -104,7 +104,9 @@ pub(crate) struct Parser<'a, 't> {
     pub operand_spans: ArrayVec<Range<usize>, MOST_OPERANDS>,
     pub modifiers: ArrayVec<ModifierArgument, MOST_MODIFIERS>,
     pub modifier_spans: ArrayVec<Range<usize>, MOST_MODIFIERS>,
-    ends: [u16; 4],
+    /// How many SGPRs the target has.
+    pub sgprs: u16,
+    pub ends: [u16; 4],
     pub deferred: Option<(u32, Range<usize>)>,
     /// The words of `unused:[...]`.
     pub unused: Option<Box<(Vec<u32>, Range<usize>)>>,
@@ -150,6 +152,7 @@ impl<'a, 't> Parser<'a, 't> {
             operand_spans: ArrayVec::new(),
             modifiers: ArrayVec::new(),
             modifier_spans: ArrayVec::new(),
+            sgprs: target.processor.sgprs().end,
             ends: [0; 4],
             deferred: None,
             unused: None,
@@ -195,7 +198,14 @@ impl<'a, 't> Parser<'a, 't> {
         while !self.cursor.at_end() {
             let mut window = self.cursor.window();
             loop {
-                if !(is_special && self.special_item(window as u8)?) {
+                let next = if is_special {
+                    (!self.special_item(window as u8)?).then_some(window)
+                } else if self.modifiers.is_empty() {
+                    self.short_registers(window)
+                } else {
+                    Some(window)
+                };
+                if let Some(window) = next {
                     self.item(window)?;
                 }
                 if self.cursor.at >= self.cursor.text.len() {
@@ -260,15 +270,22 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     #[inline(always)]
-    pub fn push_operand(&mut self, mut argument: Argument, start: usize) -> Result<(), Error> {
+    pub fn push_operand(&mut self, argument: Argument, start: usize) -> Result<(), Error> {
         if !self.modifiers.is_empty() {
             self.ensure_operand_is_due(start)?;
         }
-        argument.second = self.second.is_some();
+        if self.operands.is_full() {
+            return Err(self.error(start, "no instruction has this many operands"));
+        }
         raise_end(&mut self.ends, self.target, &argument);
-        self.operands.try_push(argument).map_err(|_| self.error(start, "no instruction has this many operands"))?;
-        self.operand_spans.push(start..self.cursor.at);
+        self.add_operand(argument, start..self.cursor.at);
         Ok(())
+    }
+
+    #[inline(always)]
+    pub fn add_operand(&mut self, argument: Argument, span: Range<usize>) {
+        self.operands.push(Argument { second: self.second.is_some(), ..argument });
+        self.operand_spans.push(span);
     }
 
     /// A buffer's format used to be written before its last operand.

@@ -4,26 +4,12 @@ use crate::parse::Parser;
 use crate::parse_register::{Bank, is_numbered, is_register_table};
 use crate::{Error, Extent, Number, Value, is_name_start};
 use gfxasm_isa::{Argument, Forced, Given, Word};
-use std::hint::select_unpredictable;
-
-/// A table makes one branch of the two letters, which come in no order.
-static STARTS_SHORT_REGISTER: [bool; 256] = {
-    let mut starts = [false; 256];
-    (starts[b's' as usize], starts[b'v' as usize]) = (true, true);
-    starts
-};
 
 impl Parser<'_, '_> {
     /// Reads an operand or a modifier. `window` has at least its first five bytes.
     #[inline(always)]
     pub fn item(&mut self, window: u64) -> Result<(), Error> {
-        let (start, first_byte) = (self.cursor.at, window as u8);
-        let bank = select_unpredictable(first_byte == b'v', Bank::VECTOR, Bank::scalar(self.target.processor));
-        if STARTS_SHORT_REGISTER[usize::from(first_byte)]
-            && let Some(register) = self.short_register(bank, window)
-        {
-            return self.push_operand(register.into(), start);
-        }
+        let first_byte = window as u8;
         match Bank::of(window, self.target.processor) {
             Some(bank) if bank.may_start(window) => self.register_item(bank),
             _ if is_name_start(first_byte) => self.named_item(),

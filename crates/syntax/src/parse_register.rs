@@ -3,7 +3,15 @@
 use crate::parse::Parser;
 use crate::{Cursor, Error, explain, is_name_part, is_name_start};
 use gfxasm_isa::{Argument, Feature, Half, Processor, Register, RegisterFile, Table, Word};
+use std::hint::select_unpredictable;
 use std::ops::Range;
+
+/// A table makes one branch of the two letters, which come in no order.
+static STARTS_SHORT_REGISTER: [bool; 256] = {
+    let mut starts = [false; 256];
+    (starts[b's' as usize], starts[b'v' as usize]) = (true, true);
+    starts
+};
 
 /// Registers that are written with one prefix.
 #[derive(Clone, Copy)]
@@ -89,14 +97,31 @@ impl Parser<'_, '_> {
         Ok(named)
     }
 
-    /// The commonest case of [`Self::register_in`]: one whole SGPR or VGPR, whose text is all in a window.
+    /// The commonest case of [`Self::register_in`]: operands that are one whole SGPR or VGPR, from the start of a
+    /// window. It goes on past each usual separator. Gives the window of the next item, or `None` after an operand.
     #[inline(always)]
-    pub fn short_register(&mut self, bank: Bank, window: u64) -> Option<Register> {
-        let (index, length, next) = short_index(window >> 8)?;
-        (!is_name_part(next) && index < bank.size.into()).then(|| {
-            self.cursor.at += 1 + length;
-            Register::new(bank.file, index as u16, 1)
-        })
+    pub fn short_registers(&mut self, mut window: u64) -> Option<u64> {
+        let (mut cursor, sgprs) = (self.cursor, self.sgprs);
+        let next = loop {
+            let is_vector = window as u8 == b'v';
+            if !STARTS_SHORT_REGISTER[usize::from(window as u8)] {
+                break Some(window);
+            }
+            let Some((index, length, after)) = short_index(window >> 8) else { break Some(window) };
+            let (start, size) = (cursor.at, select_unpredictable(is_vector, Bank::VECTOR.size, sgprs));
+            if index >= size.into() || is_name_part(after) || self.operands.is_full() {
+                break Some(window);
+            }
+            let file = select_unpredictable(is_vector, RegisterFile::Vector, RegisterFile::Scalar);
+            cursor.at += 1 + length;
+            self.add_operand(Register::new(file, index as u16, 1).into(), start..cursor.at);
+            self.ends[file as usize] = self.ends[file as usize].max(index as u16 + 1);
+            let [b',', b' ', b'!'..=u8::MAX, ..] = (window >> 8 >> (8 * length)).to_le_bytes() else { break None };
+            cursor.at += 2;
+            window = cursor.window();
+        };
+        self.cursor.at = cursor.at;
+        next
     }
 
     /// Reads registers that start with a bank's prefix, as the text does. It is `None`, with nothing read, for a name.
