@@ -20,7 +20,7 @@ impl Draft {
     #[inline(always)]
     pub fn new(target: &Target, id: FormId) -> Self {
         let form = id.pattern();
-        let value = form.value >> 64 << 64 | u128::from(id.outline().0.value);
+        let value = form.value >> 64 << 64 | u128::from(id.outline().value);
         let instruction = Instruction::new(*target, id, Bits::from_low(value), [form.words; 2]);
         Self { instruction, written: Bits::from_low(form.mask) }
     }

@@ -41,19 +41,43 @@ pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mis
 /// Like [`encode`], without copies of the result. If it fails, the instruction is left as it was.
 #[inline(always)]
 pub fn encode_into(target: &Target, request: &Request<'_>, instruction: &mut Instruction) -> Result<(), Mismatch> {
-    let mut misses = Misses::default();
-    for form in request.forms() {
-        let mut encoder = Encoder::new(target, form);
-        encoder.spelling().is_fallback = misses.depend_on_numbers;
-        match encoder.run(request) {
-            Ok(()) => {
-                *instruction = encoder.draft.instruction;
-                return Ok(());
-            }
-            Err(cause) => misses.add(&encoder, cause),
-        }
+    let (mut misses, first) = (Misses::default(), request.mnemonic.first_form());
+    if first.second() == request.second && attempt(target, request, first, &mut misses, instruction) {
+        return Ok(());
+    }
+    encode_later_form(target, request, misses, instruction)
+}
+
+#[inline(never)]
+fn encode_later_form(
+    target: &Target,
+    request: &Request<'_>,
+    mut misses: Misses,
+    instruction: &mut Instruction,
+) -> Result<(), Mismatch> {
+    let mut later = request.forms().filter(|form| *form != request.mnemonic.first_form());
+    if later.any(|form| attempt(target, request, form, &mut misses, instruction)) {
+        return Ok(());
     }
     Err(misses.nearest.map_or_else(|| unpaired(request.mnemonic, request.second), |(_, mismatch)| mismatch))
+}
+
+#[inline(never)]
+fn attempt(
+    target: &Target,
+    request: &Request<'_>,
+    form: FormId,
+    misses: &mut Misses,
+    instruction: &mut Instruction,
+) -> bool {
+    let mut encoder = Encoder::new(target, form);
+    encoder.spelling().is_fallback = misses.depend_on_numbers;
+    let outcome = encoder.run(request);
+    match outcome {
+        Ok(()) => *instruction = encoder.draft.instruction,
+        Err(cause) => misses.add(&encoder, cause),
+    }
+    outcome.is_ok()
 }
 
 impl Request<'_> {

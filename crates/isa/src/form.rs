@@ -1,8 +1,8 @@
 //! Reads a form's record and its lists.
 
-use crate::tables::{DECLARED_MODIFIERS, FORMS, FRAMES, MODIFIER_WORDS, OUTLINES, SLOT_LISTS};
+use crate::tables::{DECLARED_MODIFIERS, FORMS, MODIFIER_WORDS, OUTLINES, SLOT_LISTS};
 use crate::{Modifier, Table, Word};
-use gfxasm_form::{Form, Frame, ModifierSlot, Outline, Slot, written_slots};
+use gfxasm_form::{Form, ModifierSlot, Outline, Slot, written_slots};
 
 /// One form of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,16 +22,15 @@ impl FormId {
     }
 
     #[inline(always)]
-    pub(crate) fn outline(self) -> (&'static Outline, &'static Frame) {
-        let outline = &OUTLINES[self.index()];
-        (outline, &FRAMES[usize::from(outline.frame)])
+    pub(crate) fn outline(self) -> &'static Outline {
+        &OUTLINES[self.index()]
     }
 
     /// A record that is like its own in all but the first 64 bits of its value, its names and its effects, and is
     /// quicker to reach.
     #[inline(always)]
     pub fn pattern(self) -> &'static Form {
-        Self(OUTLINES[self.index()].pattern).record()
+        Self(self.outline().pattern).record()
     }
 
     /// Its mnemonic, without a suffix.
@@ -49,7 +48,7 @@ impl FormId {
     /// The mnemonic after `::`, for a dual issue.
     #[inline]
     pub fn second(self) -> Option<Word> {
-        Some(Word(OUTLINES[self.index()].second)).filter(|word| word.0 != 0)
+        Some(Word(self.outline().second)).filter(|word| word.0 != 0)
     }
 
     /// Its operands, in written order.

@@ -1,6 +1,6 @@
 //! Finds the form that bytes have.
 
-use crate::tables::{CHOICE_LISTS, CHOICES, INDEXES};
+use crate::tables::{CHOICE_LISTS, CHOICES, FRAMES, INDEXES};
 use crate::{FormId, FormText, Instruction, Target};
 use gfxasm_form::{Bits, Choice, Format, Frame, Index, Outline};
 
@@ -46,7 +46,7 @@ impl Decoder {
     pub(crate) fn locate(self, code: &Window) -> Option<Located> {
         let Guess(mut outline, mut frame) = self.guess(head(code));
         if !outline.matches(frame, head(code)) {
-            (outline, frame) = self.search(code)?.outline();
+            Guess(outline, frame) = Guess::of(self.search(code)?);
         }
         Some(Located { length: frame.length_of(head(code)), outline, frame })
     }
@@ -54,8 +54,7 @@ impl Decoder {
     /// For an instruction's first 64 bits. It takes no branch, so many can be under way at once.
     #[inline(always)]
     pub fn guess(self, head: u64) -> Guess {
-        let (outline, frame) = FormId(self.choice(head).guess).outline();
-        Guess(outline, frame)
+        Guess::of(FormId(self.choice(head).guess))
     }
 
     /// The form that bytes start with, given their guess, unless they
@@ -63,7 +62,7 @@ impl Decoder {
     #[inline(always)]
     pub fn confirm(self, Guess(mut outline, mut frame): Guess, code: &Window) -> Option<Located> {
         if !outline.matches(frame, head(code)) {
-            (outline, frame) = self.search(code)?.outline();
+            Guess(outline, frame) = Guess::of(self.search(code)?);
             outline.matches(frame, head(code)).then_some(())?;
         }
         Some(Located { length: frame.length_of(head(code)), outline, frame })
@@ -79,6 +78,13 @@ impl Decoder {
 #[inline(always)]
 fn head(code: &Window) -> u64 {
     Bits(*code).low() as u64
+}
+
+impl Guess {
+    #[inline(always)]
+    fn of(id: FormId) -> Self {
+        Self(id.outline(), &FRAMES[usize::from(id.outline().frame)])
+    }
 }
 
 impl Located {

@@ -74,7 +74,7 @@ impl FormId {
     /// How it is printed.
     #[inline(always)]
     pub fn text(self) -> FormText {
-        FormText::new(&crate::tables::OUTLINES[self.index()])
+        FormText::new(self.outline())
     }
 
     /// The slot that a step gives by its number.

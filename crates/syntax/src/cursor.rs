@@ -23,6 +23,15 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+/// For a test of several bytes that takes one branch.
+pub(crate) const fn byte_set(mut members: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [member, rest @ ..] = members {
+        (set[*member as usize], members) = (true, rest);
+    }
+    set
+}
+
 /// Whether a name can start with this byte.
 #[inline]
 pub fn is_name_start(byte: u8) -> bool {

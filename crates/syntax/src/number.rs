@@ -138,3 +138,15 @@ fn hex_float(text: &str) -> Option<f64> {
     // Two steps, so that a subnormal result is not lost to an underflow of the scale.
     Some(digits as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
 }
+
+/// The value of the up to three digits that a window of text starts with, their count, and the byte after them.
+#[inline(always)]
+pub(crate) fn short_index(window: u64) -> Option<(i64, usize, u8)> {
+    let digits = window as u32 ^ 0x3030_3030;
+    let others = (digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080;
+    let bits = (others | 1 << 31).trailing_zeros() & !7;
+    // With the last digit in the top byte, one multiplication adds up pairs of them, and another the pairs.
+    let pairs = (digits.wrapping_shl(32 - bits).wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
+    let value = pairs.wrapping_mul(100 << 16 | 1) >> 16;
+    (bits != 0).then_some((value.into(), bits as usize / 8, (window >> bits) as u8))
+}

@@ -163,7 +163,7 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     /// Reads all that follows the mnemonic, and encodes it.
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&mut self, parsed: &mut Parsed) -> Result<(), Error> {
         self.items()?;
         self.finish(parsed)
@@ -307,7 +307,7 @@ impl<'a, 't> Parser<'a, 't> {
         Request { mnemonic: self.mnemonic, second: self.second, operands: &self.operands, modifiers: &self.modifiers }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn finish(&mut self, parsed: &mut Parsed) -> Result<(), Error> {
         if let Err(mismatch) = encode_into(self.target, &self.request(), &mut parsed.instruction) {
             parsed.instruction = self.unchecked(mismatch)?;

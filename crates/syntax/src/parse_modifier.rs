@@ -96,11 +96,14 @@ impl Parser<'_, '_> {
     }
 
     /// Reads `[a,b]`.
+    #[inline(always)]
     pub fn each_in_brackets(&mut self, mut element: impl FnMut(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
         self.cursor.expect(b'[')?;
-        element(self)?;
-        while self.cursor.eat(b',') {
+        loop {
             element(self)?;
+            if !self.cursor.eat(b',') {
+                break;
+            }
         }
         self.cursor.expect(b']')
     }

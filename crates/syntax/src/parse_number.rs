@@ -1,8 +1,12 @@
 //! Reads numbers, and expressions whose value must be known.
 
+use crate::cursor::byte_set;
+use crate::number::short_index;
 use crate::parse::Parser;
 use crate::{Cursor, Error, Extent, Number, Value, explain, is_name_start};
 use std::ops::RangeInclusive;
+
+static ENDS_ELEMENT: [bool; 256] = byte_set(b",:])");
 
 /// Whether what follows a number cannot make an expression of it.
 #[inline(always)]
@@ -41,7 +45,18 @@ impl Parser<'_, '_> {
     /// Reads an integer expression whose value is known.
     #[inline(always)]
     pub fn integer(&mut self) -> Result<i64, Error> {
-        if self.cursor.byte(0).is_ascii_alphabetic() { self.known_expression() } else { self.integer_or_expression() }
+        // Most are short, and in brackets. A leading 0 means octal.
+        let window = self.cursor.window();
+        match short_index(window) {
+            Some((value, length, next))
+                if ENDS_ELEMENT[usize::from(next)] && (window as u8 != b'0') | (length == 1) =>
+            {
+                self.cursor.at += length;
+                Ok(value)
+            }
+            _ if (window as u8).is_ascii_alphabetic() => self.known_expression(),
+            _ => self.integer_or_expression(),
+        }
     }
 
     #[inline(never)]
@@ -69,11 +84,18 @@ impl Parser<'_, '_> {
     }
 
     /// Reads an integer within a range. `what` names it in the error.
-    #[inline]
+    #[inline(always)]
     pub fn integer_in(&mut self, range: RangeInclusive<u32>, what: &str) -> Result<u32, Error> {
         let start = self.cursor.at;
         let value = self.integer()?;
-        let out_of_range = || format!("{value} is out of range: {what} goes from {} to {}", range.start(), range.end());
-        u32::try_from(value).ok().filter(|value| range.contains(value)).ok_or_else(|| self.error(start, out_of_range()))
+        u32::try_from(value)
+            .ok()
+            .filter(|value| range.contains(value))
+            .ok_or_else(|| self.out_of_range(start, value, range, what))
+    }
+
+    #[cold]
+    fn out_of_range(&self, start: usize, value: i64, range: RangeInclusive<u32>, what: &str) -> Error {
+        self.error(start, format!("{value} is out of range: {what} goes from {} to {}", range.start(), range.end()))
     }
 }

@@ -10,10 +10,12 @@ impl Parser<'_, '_> {
     #[inline(always)]
     pub fn item(&mut self, window: u64) -> Result<(), Error> {
         let first_byte = window as u8;
+        if first_byte.is_ascii_digit() {
+            return self.number_item();
+        }
         match Bank::of(window, self.target.processor) {
             Some(bank) if bank.may_start(window) => self.register_item(bank),
             _ if is_name_start(first_byte) => self.named_item(),
-            _ if first_byte.is_ascii_digit() => self.number_item(),
             _ => self.other_item(),
         }
     }

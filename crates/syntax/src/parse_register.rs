@@ -1,17 +1,14 @@
 //! Reads registers: `v3`, `v3.h`, `s[4:7]`, `[v1,v2]`, `vcc` and the rest.
 
+use crate::cursor::byte_set;
+use crate::number::short_index;
 use crate::parse::Parser;
 use crate::{Cursor, Error, explain, is_name_part, is_name_start};
 use gfxasm_isa::{Argument, Feature, Half, Processor, Register, RegisterFile, Table, Word};
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-/// A table makes one branch of the two letters, which come in no order.
-static STARTS_SHORT_REGISTER: [bool; 256] = {
-    let mut starts = [false; 256];
-    (starts[b's' as usize], starts[b'v' as usize]) = (true, true);
-    starts
-};
+static STARTS_SHORT_REGISTER: [bool; 256] = byte_set(b"sv");
 
 /// Registers that are written with one prefix.
 #[derive(Clone, Copy)]
@@ -52,18 +49,6 @@ impl Bank {
             _ => return None,
         })
     }
-}
-
-/// The value of the up to three digits that a window of text starts with, their count, and the byte after them.
-#[inline(always)]
-fn short_index(window: u64) -> Option<(i64, usize, u8)> {
-    let digits = window as u32 ^ 0x3030_3030;
-    let others = (digits.wrapping_add(0x7676_7676) | digits) & 0x8080_8080;
-    let bits = (others | 1 << 31).trailing_zeros() & !7;
-    // With the last digit in the top byte, one multiplication adds up pairs of them, and another the pairs.
-    let pairs = (digits.wrapping_shl(32 - bits).wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
-    let value = pairs.wrapping_mul(100 << 16 | 1) >> 16;
-    (bits != 0).then_some((value.into(), bits as usize / 8, (window >> bits) as u8))
 }
 
 /// Whether a name is that of a numbered register, such as `v12`.
@@ -130,8 +115,8 @@ impl Parser<'_, '_> {
         let start = self.cursor.at;
         self.cursor.at += usize::from(bank.prefix_length);
         let (first, last) = if self.cursor.eat(b'[') {
-            let first = self.bound()?;
-            let last = if self.cursor.eat(b':') { self.bound()? } else { first };
+            let first = self.integer()?;
+            let last = if self.cursor.eat(b':') { self.integer()? } else { first };
             self.cursor.expect(b']').map(|()| (first, last))?
         } else {
             self.cursor.at = start + usize::from(bank.prefix_length);
@@ -167,19 +152,6 @@ impl Parser<'_, '_> {
             return Err(explain::bad_run(self.error(start, ""), processor, prefix, first..=last, end as usize));
         }
         Ok(Register { file: bank.file, first: bank.start + first as u16, count: (last - first + 1) as u8, half })
-    }
-
-    /// An index in brackets is an expression, where a leading 0 means octal.
-    #[inline(always)]
-    fn bound(&mut self) -> Result<i64, Error> {
-        let window = self.cursor.window();
-        match short_index(window) {
-            Some((value, length, b':' | b']')) if window as u8 != b'0' || length == 1 => {
-                self.cursor.at += length;
-                Ok(value)
-            }
-            _ => self.integer(),
-        }
     }
 
     /// The register that a word names, if it names one on any processor and is no symbol.

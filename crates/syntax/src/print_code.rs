@@ -77,10 +77,8 @@ impl Run<'_> {
         comment: impl Fn((&Window, usize), usize, &mut Sheet),
     ) -> usize {
         // Where each one starts depends on the form before it. Guessing at every word saves waiting for that.
-        let guess =
-            |at: usize| self.decoder.guess(self.window(at).first_chunk().copied().map_or(0, u64::from_le_bytes));
-        for word in 0..end.min(RUN).div_ceil(4) {
-            guesses[word] = guess(4 * word);
+        for (word, guess) in guesses[..end.min(RUN).div_ceil(4)].iter_mut().enumerate() {
+            *guess = self.decoder.guess(self.code[4 * word..].first_chunk().copied().map_or(0, u64::from_le_bytes));
         }
         let (mut at, instruction) = (0, &mut Instruction::placeholder(self.target));
         while at < end.min(RUN)

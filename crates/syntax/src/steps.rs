@@ -34,9 +34,6 @@ pub(crate) struct Steps<'a, const IS_LINE: bool> {
     pub left: std::slice::Iter<'static, Step>,
 }
 
-/// A step that no phrase serves, and what it had in place of a length.
-pub(crate) type Gap = (&'static Step, u8);
-
 impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
     /// Appends the head and all the rest.
     #[inline(always)]
@@ -50,7 +47,9 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
                 self.copy(room, (start, text.head_length + u8::from(IS_LINE)), &mut gap, speller)
             },
         );
-        while let Some((step, mark)) = gap.take() {
+        while let Some(mark) = gap.take()
+            && let Some(step) = self.left.next()
+        {
             let start = out.end();
             speller.spell(step, mark == phrase::LITERAL, out);
             speller.note(step, start..out.end());
@@ -63,19 +62,20 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
         }
     }
 
-    /// Writes from `end` in a room that lies at `start`, until no phrase serves. Gives the new end.
+    /// Writes from `end` in a room that lies at `start`, until no phrase serves. Gives the new end, and in `gap`
+    /// what the next step has in place of a length.
     #[inline(always)]
     fn copy(
         &mut self,
         room: &mut Room,
         (start, mut end): (usize, u8),
-        gap: &mut Option<Gap>,
+        gap: &mut Option<u8>,
         speller: &mut impl Watcher,
     ) -> usize {
         let head = u128::from_le_bytes(*self.code) as u64;
-        for step in &mut self.left {
+        while let Some(step) = self.left.as_slice().first() {
             if head & step.guard != 0 || speller.claims(step) {
-                *gap = Some((step, phrase::UNFIT));
+                *gap = Some(phrase::UNFIT);
                 return end.into();
             }
             let [first @ [.., mark], second] = self.phrases.look_up(step, self.code);
@@ -83,7 +83,7 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
             room[at..at + first.len()].copy_from_slice(first);
             if mark >= phrase::LONG {
                 if mark >= phrase::UNFIT {
-                    *gap = Some((step, mark));
+                    *gap = Some(mark);
                     return at;
                 }
                 room[at + phrase::SHORT..][..second.len()].copy_from_slice(second);
@@ -91,6 +91,7 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
             }
             speller.note(step, start + at..start + at + usize::from(length));
             end += length - step.trim;
+            self.left.next();
         }
         room[usize::from(end)] = b'\n';
         usize::from(end) + usize::from(IS_LINE)
