@@ -23,18 +23,18 @@ type Comment = [u8; COMMENT_COLUMN + COMMENT.len() + 5 * MAX_LENGTH + 3];
 
 /// Writes that comment for a line that is `length` long so far, and gives its own length.
 #[inline(always)]
-fn write_encoding(length: usize, (code, length_of_code): (&Window, usize), comment: &mut Comment) -> usize {
+fn write_encoding(length: usize, (code, size): (&Window, usize), comment: &mut Comment) -> usize {
     let blanks = COMMENT_COLUMN.saturating_sub(length).max(1);
     comment[..COMMENT_COLUMN].fill(b' ');
     comment[blanks..][..COMMENT.len()].copy_from_slice(COMMENT);
-    let (start, length) = (blanks + COMMENT.len(), length_of_code.clamp(4, MAX_LENGTH));
+    let (start, size) = (blanks + COMMENT.len(), size.clamp(4, MAX_LENGTH));
     let mut write = |bytes: Range<usize>| {
         bytes.for_each(|at| comment[start + 5 * at..][..8].copy_from_slice(&BYTES[usize::from(code[at])]));
     };
     // Whether there is a second word cannot be predicted.
     write(0..8);
-    write(8..length);
-    let end = start + 5 * length;
+    write(8..size);
+    let end = start + 5 * size;
     comment[end - 1..=end].copy_from_slice(b"]\n");
     end + 1
 }

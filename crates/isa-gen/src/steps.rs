@@ -141,7 +141,7 @@ fn main_piece(field: &Field, more: impl Iterator<Item = u8>) -> Option<(Piece, u
     let main = field.pieces().max_by_key(|piece| piece.width).unwrap_or_default();
     let others = field.pieces().filter(|piece| *piece != main).flat_map(|piece| piece.at..piece.at + piece.width);
     let is_plain = main.mask <= 0x1ff && main.mask & u32::from(field.xor) == 0 && main.word() < 4;
-    Some((main, guard(others.chain(more))?)).filter(|_| is_plain)
+    is_plain.then_some((main, guard(others.chain(more))?))
 }
 
 fn guard(mut positions: impl Iterator<Item = u8>) -> Option<u64> {

@@ -86,7 +86,7 @@ impl Instruction {
         if is_wide { word(1) << 32 | word(0) } else { word(0) }
     }
 
-    /// Whether one of its form's slots holds something that exists. Only after [`crate::decode_form`] can it not.
+    /// Whether one of its form's slots names something that exists. Every slot of a decoded or encoded instruction does.
     #[inline(always)]
     pub fn exists(&self, slot: &Slot) -> bool {
         if !slot.can_be_invalid {

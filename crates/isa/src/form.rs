@@ -28,6 +28,7 @@ impl FormId {
 
     /// A record that is like its own in all but the first 64 bits of its value, its names and its effects, and is
     /// quicker to reach.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn pattern(self) -> &'static Form {
         Self(self.outline().pattern).record()

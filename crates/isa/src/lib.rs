@@ -45,12 +45,16 @@ pub use encode::{Request, encode, encode_into, encode_unchecked};
 pub use form::FormId;
 pub use free::FreeBits;
 pub use gfxasm_form::{
-    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Item, Kind, Meaning, ModifierSlot,
-    Off, Presence, Range, Role, Rule, Run, Slot, Step, Style, ValueType, Width, code, phrase,
+    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Kind, Meaning, ModifierSlot, Off,
+    Presence, Range, Role, Rule, Run, Slot, Style, ValueType, Width, code,
 };
+#[doc(hidden)]
+pub use gfxasm_form::{Item, Step, phrase};
 pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
+#[doc(hidden)]
 pub use locate::{Decoder, Guess, Located, Window};
 pub use mismatch::{Cause, Culprit, Mismatch};
+#[doc(hidden)]
 pub use phrasebook::{FormText, Phrase, Phrasebook};
 pub use processor::{Processor, Version};
 pub use register::{Half, Register, RegisterFile, ScalarName, scalar_alignment};

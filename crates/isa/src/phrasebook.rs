@@ -70,6 +70,7 @@ impl FormText {
     }
 }
 
+#[doc(hidden)]
 impl FormId {
     /// How it is printed.
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Prints an instruction as LLVM does, by its form's steps. The `print_` modules work out what no phrase gives.
 
 use crate::Sheet;
-use crate::steps::{Speller, Steps, Watcher};
+use crate::steps::{Speller, Steps};
 use gfxasm_isa::{Encoding, Forced, FormId, FormText, Instruction, Item, Name, Phrasebook, Step, Target};
 use std::ops::Range;
 
@@ -80,8 +80,10 @@ impl<'a> Printer<'a> {
     #[inline(always)]
     fn take_steps<const IS_LINE: bool>(&self, spans: Option<&mut Spans>, out: &mut Sheet) {
         let code = self.instruction.bits().0.first_chunk().unwrap_or(&[0; _]);
-        let (text, speller) =
-            (self.instruction.id().text(), &mut Whole { printer: self, has_comments: self.names.vgpr_msb != 0, spans });
+        let (text, speller) = (
+            self.instruction.id().text(),
+            &mut Whole { printer: self, spells_values: self.names.vgpr_msb != 0, spans },
+        );
         let mut steps = Steps::<IS_LINE> { phrases: self.phrases(), code, left: text.steps.iter() };
         steps.take(&text, speller, out);
     }
@@ -110,8 +112,8 @@ impl<'a> Printer<'a> {
 /// The printer of a whole instruction, as its steps see it.
 struct Whole<'a> {
     printer: &'a Printer<'a>,
-    /// A VGPR may need its full number after it.
-    has_comments: bool,
+    /// No operand takes a phrase, as a VGPR may need its full number after it.
+    spells_values: bool,
     spans: Option<&'a mut Spans>,
 }
 
@@ -120,12 +122,10 @@ impl Speller for Whole<'_> {
     fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet) {
         self.printer.item(step, is_literal, out, self.spans.as_deref_mut());
     }
-}
 
-impl Watcher for Whole<'_> {
     #[inline(always)]
     fn claims(&self, step: &Step) -> bool {
-        self.has_comments && matches!(FormText::item(step).0, Item::Value(_))
+        self.spells_values && matches!(FormText::item(step).0, Item::Value(_))
     }
 
     #[inline(always)]
@@ -135,5 +135,37 @@ impl Watcher for Whole<'_> {
             let separator = if let Item::Value(_) | Item::Immediate(_) = item { Name::SEPARATOR.len() } else { 0 };
             spans[usize::from(place)] = start..end - separator;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use gfxasm_isa::{Halves, Processor};
+
+    #[test]
+    fn phrases_are_what_the_printer_works_out() {
+        let (mut random, mut count) = (fastrand::Rng::with_seed(1), 0);
+        for processor in Processor::all() {
+            for form in processor.forms() {
+                let halves = [Halves::Plain, Halves::Named][random.usize(..2)];
+                let target = Target { halves, ..Target::new(processor).with_wave64(random.bool()) };
+                let Some(sample) = form.sample(&target, &mut |count| random.usize(..count)) else { continue };
+                let mut code = sample.bits().0;
+                code[random.usize(..sample.bytes().len())] ^= random.u8(..) & random.u8(..);
+                let Ok(instruction) = gfxasm_isa::decode(&target, &code) else { continue };
+                let printer = &Printer::new(&target, &instruction, NO_NAMES);
+                let [copied, spelled] = [false, true].map(|spells_values| {
+                    let (text, mut out) = (instruction.id().text(), Sheet::default());
+                    let (phrases, code) = (printer.phrases(), code.first_chunk().unwrap());
+                    let speller = &mut Whole { printer, spells_values, spans: None };
+                    Steps::<false> { phrases, code, left: text.steps.iter() }.take(&text, speller, &mut out);
+                    out.written().escape_ascii().to_string()
+                });
+                assert_eq!(copied, spelled, "{target}");
+                count += 1;
+            }
+        }
+        assert!(count > 50_000, "{count}");
     }
 }

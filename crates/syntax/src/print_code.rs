@@ -2,7 +2,7 @@
 
 use crate::Sheet;
 use crate::print::{NO_NAMES, Printer};
-use crate::steps::{Speller, Steps, Watcher};
+use crate::steps::{Speller, Steps};
 use gfxasm_isa::{Decoder, Guess, Instruction, Located, Phrasebook, Step, Target, Window};
 use std::ops::Range;
 
@@ -15,8 +15,6 @@ struct Decoded<'a> {
     operands_exist: bool,
 }
 
-impl Watcher for Decoded<'_> {}
-
 impl Speller for Decoded<'_> {
     #[inline(always)]
     fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet) {
@@ -27,7 +25,9 @@ impl Speller for Decoded<'_> {
 }
 
 /// Lists the instructions that start in a range of `code`, a line for each. `comment` may change a line, given its
-/// bytes with their length, and its start. Returns where it has stopped, which is early only at bytes that LLVM takes for no instruction.
+/// bytes with their length, and its start.
+///
+/// Returns where it has stopped, which is early only at bytes that LLVM takes for no instruction.
 #[inline(always)]
 pub fn print_code(
     target: &Target,
@@ -41,6 +41,7 @@ pub fn print_code(
     while start < end {
         let (length, wanted) = ((code.len() - start).min(run.code.len()), (end - start).min(RUN));
         run.code[..length].copy_from_slice(&code[start..][..length]);
+        run.code[length..].fill(0);
         let done = run.print(&mut guesses, wanted, length, out, &comment);
         start += done;
         if done < wanted {
@@ -50,6 +51,7 @@ pub fn print_code(
     start
 }
 
+/// How many bytes are listed at a time.
 const RUN: usize = 1 << 9;
 
 struct Run<'a> {

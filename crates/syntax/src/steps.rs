@@ -7,9 +7,12 @@ use std::ops::Range;
 /// For a run of phrases, the last of which is copied with what follows it.
 type Room = [u8; phrase::LONGEST_RUN + phrase::LONGEST_HEAD];
 
-/// One who follows the steps.
-pub(crate) trait Watcher {
-    /// Whether it wants to print a step's item even so.
+/// What works out the text that no phrase gives.
+pub(crate) trait Speller {
+    /// Prints the item of a step. `is_literal` says that it is a bare literal of 32 bits.
+    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet);
+
+    /// Whether it wants to print a step's item even where a phrase serves.
     #[inline(always)]
     fn claims(&self, _: &Step) -> bool {
         false
@@ -18,12 +21,6 @@ pub(crate) trait Watcher {
     /// Learns where the text of a step lies, before it is trimmed.
     #[inline(always)]
     fn note(&mut self, _: &Step, _: Range<usize>) {}
-}
-
-/// One who can fill their gaps.
-pub(crate) trait Speller: Watcher {
-    /// Prints the item of a step that no phrase serves. `is_literal` says that it is a bare literal of 32 bits.
-    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet);
 }
 
 /// The steps that are left of an instruction. With `IS_LINE`, a tab goes before its text and a line end after it.
@@ -70,7 +67,7 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
         room: &mut Room,
         (start, mut end): (usize, u8),
         gap: &mut Option<u8>,
-        speller: &mut impl Watcher,
+        speller: &mut impl Speller,
     ) -> usize {
         let head = u128::from_le_bytes(*self.code) as u64;
         while let Some(step) = self.left.as_slice().first() {

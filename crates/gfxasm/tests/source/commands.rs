@@ -114,10 +114,24 @@ fn mc_lists_a_long_input_as_it_lists_its_lines() {
 }
 
 #[test]
-fn mc_finds_a_wrong_character_anywhere_in_a_word() {
-    let (folder, line) = (Folder::new(), "0x01,0x05,0x00,0x02,0x01,0x05,0x00,0x02,0x01,0x05,0x00,0x02\n");
-    for at in 20..40 {
-        folder.write("in.txt", &format!("{}z{}", &line[..at], &line[at + 1..]));
+fn mc_reads_bytes_in_any_case_and_with_any_separator() {
+    let (folder, command) = (Folder::new(), "mc -arch=amdgcn -mcpu gfx900 -disassemble in.txt");
+    let bytes = (0..=255).flat_map(|byte| [byte, 0xab, 0, 0xb0]);
+    let expected = String::from_iter((0..=255).map(|byte| format!("\ts_movk_i32 s0, 0xab{byte:02x}\n")));
+    for separator in [",", "\n", " ", "\t", ", ", "\r\n"] {
+        let spell = |(byte, at)| {
+            if at % 3 == 0 { format!("0x{byte:02X}{separator}") } else { format!("0x{byte:02x}{separator}") }
+        };
+        folder.write("in.txt", &String::from_iter(bytes.clone().zip(0..).map(spell)));
+        assert_eq!(folder.succeed(GFXASM, command), expected, "{separator:?}");
+    }
+}
+
+#[test]
+fn mc_finds_a_wrong_character_anywhere_in_a_long_line() {
+    let (folder, line) = (Folder::new(), "0x01,0x05,0x00,0x02,".repeat(10));
+    for (at, wrong) in (20..100).zip("z/:@Gg`".chars().cycle()) {
+        folder.write("in.txt", &format!("{}{wrong}{}", &line[..at], &line[at + 1..]));
         let messages = folder.fail(1, "mc -arch=amdgcn -mcpu gfx900 -disassemble in.txt");
         assert!(messages.contains("error: expected a byte"), "{at}: {messages}");
     }
