@@ -4,7 +4,7 @@ use rustix::fs::{FallocateFlags, fallocate, fstatfs};
 use std::fs::File;
 use std::io::{self, IoSlice, Seek, Write};
 
-const LONG_WRITE: usize = 64 << 10;
+const LONG_WRITE: usize = 128 << 10;
 
 /// ext4 otherwise reserves each page on its own, which is a fifth of its time. Elsewhere reserving gains nothing,
 /// or turns compression off.
