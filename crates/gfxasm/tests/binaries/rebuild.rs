@@ -25,6 +25,18 @@ fn any_bytes_survive_on_every_processor() {
 }
 
 #[test]
+fn a_relocation_at_the_end_of_a_section_is_listed() {
+    let keep = |goal: &str| format!(".reloc ., R_AMDGPU_NONE, {goal}\n");
+    let sections = [
+        format!(".Lfirst: s_nop 0\nf: s_endpgm\n{}{}", keep("other"), keep("f")),
+        format!(".section .empty,\"a\"\n{}", keep("f")),
+        format!(".data\n.long 1\n{}", keep(".Lfirst")),
+    ];
+    let listing = assert_rebuilds(&run("as -c -o -", GFX942.to_owned() + &sections.concat()));
+    assert_eq!(listing.matches(".reloc ., R_AMDGPU_NONE").count(), 4, "{listing}");
+}
+
+#[test]
 fn a_listing_is_the_same_for_any_number_of_threads() {
     let (code, target) = (noise(1, 300_000), Target::from_id("gfx1100").unwrap());
     let list =

@@ -6,6 +6,7 @@ use super::{FixedDistance, Form, Goal, Mark, Naming, Origin, Plan, Reference, Re
 use gfxasm_container::{Kernel, Location, Relocation, elf};
 use gfxasm_object::descriptor::ENTRY_OFFSET;
 use gfxasm_object::relocation::{Base, Kind};
+use std::ops::Range;
 
 /// What is kept from one span to the next.
 pub(super) struct Referrer<'a> {
@@ -44,7 +45,10 @@ impl<'a> Referrer<'a> {
 
     fn collect_fields(&mut self, span: &Span, calculations: &[Calculation], findings: &mut Findings) {
         let Self { plan, fields, pcs, .. } = self;
-        let relocations = within(&plan.object.relocations, span, |relocation| Some(relocation.at));
+        // A relocation without a field, which only keeps its symbol alive, can be at the very end of a section.
+        let is_last = span.range.end == plan.object.sections[span.section].size;
+        let places = span.start()..Location { offset: span.range.end.saturating_add(is_last.into()), ..span.start() };
+        let relocations = within(&plan.object.relocations, &places, |relocation| Some(relocation.at));
         let is_relocated = |at: Location| {
             relocations.binary_search_by_key(&at, |found| found.at).is_ok_and(|index| plan.applies(&relocations[index]))
         };
@@ -63,17 +67,17 @@ impl<'a> Referrer<'a> {
             let pc = pcs[..pcs.partition_point(|pc| pc.0 <= relocation.at)].last().filter(|pc| pc.0 == relocation.at);
             fields.push(plan.relocated(relocation, pc.map(|pc| pc.1)));
         }
-        let kernels = within(&plan.kernels, span, |kernel| plan.entry_field(kernel));
+        let kernels = within(&plan.kernels, &places, |kernel| plan.entry_field(kernel));
         let entries = kernels.iter().filter_map(|kernel| plan.entry_reference(kernel));
         fields.extend(entries.filter(|entry| !is_relocated(entry.at)));
         fields.sort_by_key(|reference| reference.at);
     }
 }
 
-/// Those items of an ordered list that lie in a span.
-fn within<'i, T>(items: &'i [T], span: &Span, place: impl Fn(&T) -> Option<Location>) -> &'i [T] {
-    let rest = &items[items.partition_point(|item| place(item) < Some(span.start()))..];
-    &rest[..rest.iter().take_while(|item| place(item).is_some_and(|at| span.holds(at))).count()]
+/// Those items of an ordered list that lie among some places.
+fn within<'i, T>(items: &'i [T], places: &Range<Location>, place: impl Fn(&T) -> Option<Location>) -> &'i [T] {
+    let rest = &items[items.partition_point(|item| place(item) < Some(places.start))..];
+    &rest[..rest.iter().take_while(|item| place(item).is_some_and(|at| at < places.end)).count()]
 }
 
 impl Plan<'_> {

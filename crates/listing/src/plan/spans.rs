@@ -51,7 +51,7 @@ pub(crate) struct Span {
     pub opens_function: bool,
     /// It is the first that is listed of its section.
     pub opens_section: bool,
-    /// Those whose fields start in it, ordered by place.
+    /// Those whose fields start in it, ordered by place. A section's last span also has those at its end.
     pub references: Vec<Reference>,
 }
 
@@ -66,6 +66,12 @@ impl Span {
 
     pub fn holds(&self, at: Location) -> bool {
         at.section == self.section && self.range.contains(&at.offset)
+    }
+
+    /// Its references without those at its end, and those.
+    pub fn split_references(&self) -> (&[Reference], &[Reference]) {
+        let at_end = self.references.iter().rev().take_while(|found| found.at.offset == self.range.end).count();
+        self.references.split_at(self.references.len() - at_end)
     }
 
     pub fn size(&self) -> u64 {

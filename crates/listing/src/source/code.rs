@@ -20,7 +20,8 @@ impl Printer<'_> {
         }
         let data = self.plan.object.sections[span.section].data;
         let cache = caches.of(Context { target: *target, exact: true }, data.len());
-        let (mut at, end, mut references) = (span.range.start as usize, span.range.end as usize, &span.references[..]);
+        let (mut at, end, mut references) =
+            (span.range.start as usize, span.range.end as usize, span.split_references().0);
         let place = |offset: usize| Location { section: span.section, offset: offset as u64 };
         while at < end {
             self.marks_before(place(at), at as u64 + 1, marks);

@@ -19,7 +19,7 @@ impl Printer<'_> {
         self.row(span.start(), 0);
         put!(self.out, "\t.amdhsa_kernel ", Spelling::of(kernel.name), "\n");
         Descriptor(*bytes).write_fields(&target, self.outline.version, self.out);
-        if let [entry] = &span.references[..] {
+        if let [entry] = span.split_references().0 {
             self.entry(entry, kernel.symbol);
         }
         put!(self.out, "\t.end_amdhsa_kernel\n");
@@ -64,7 +64,7 @@ impl Printer<'_> {
             && padding[1 + note.contents.len()..].iter().all(|&byte| byte == 0);
         self.marks_before(span.start(), span.range.end, marks);
         if !(is_usual && metadata::write_block(narrowed.as_deref().unwrap_or(note.contents), self.out)) {
-            self.data(span.section, span.range.clone(), &span.references, marks);
+            self.data(span.section, span.range.clone(), span.split_references().0, marks);
         }
     }
 

@@ -130,7 +130,7 @@ impl Printer<'_> {
         let end = Location { section: span.section, offset: span.range.end };
         match span.content {
             Content::Code(target) => self.code(span, &target, &mut marks, lines),
-            Content::Data => self.data(span.section, span.range.clone(), &span.references, &mut marks),
+            Content::Data => self.data(span.section, span.range.clone(), span.split_references().0, &mut marks),
             Content::Descriptor(kernel) => self.descriptor(span, kernel, &mut marks),
             Content::Metadata(note) => self.metadata(span, note, &mut marks),
             Content::Padding(word) => {
@@ -146,6 +146,7 @@ impl Printer<'_> {
             }
         }
         self.marks_before(end, u64::MAX, &mut marks);
+        span.split_references().1.iter().for_each(|reference| self.relocation(end, reference));
     }
 
     fn align(&mut self, span: &Span) {
