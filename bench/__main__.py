@@ -1,6 +1,7 @@
 """Makes the inputs, times gfxasm beside LLVM 22 and prints a table. Exits 1 if a row misses its goal."""
 
 import argparse
+import math
 import re
 import shutil
 import subprocess
@@ -19,9 +20,9 @@ LONG_SECONDS = 10
 COLUMNS = ["Row", "gfxasm", "Other", "Ratio", "Goal", "Instructions/s", "Input MB/s", "I/O alone", "Peak MB"]
 
 
-def _best(commands: Sequence[Command], out: Path, cores: int, runs: int) -> Cost:
+def _best(commands: Sequence[Command], out: Path, cores: int, runs: int, long: float = math.inf) -> Cost:
     costs: list[Cost] = []
-    while len(costs) < runs and not any(cost.wall > LONG_SECONDS for cost in costs):
+    while len(costs) < runs and not any(cost.wall > long for cost in costs):
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir()
         costs.append(run(commands, out / "stdout", cores))
@@ -38,7 +39,9 @@ def _count_instructions(gfxasm: Path, objects: Sequence[Path]) -> int:
 def _measure(row: Row, inputs: Inputs, out: Path, runs: int, by_cpu: bool, known: dict[str, Cost]) -> bool:
     work = row.make(inputs, out)
     if repr(work.theirs) not in known:
-        known[repr(work.theirs)] = _best(work.theirs, out, 1, runs)
+        # Reading a large input from disk can take gfxasm that long too, which says nothing about its speed.
+        long = math.inf if work.theirs == work.ours else LONG_SECONDS
+        known[repr(work.theirs)] = _best(work.theirs, out, 1, runs, long)
     theirs = known[repr(work.theirs)]
     ours = _best(work.ours, out, work.our_cores, runs)
     written = sum(path.stat().st_size for path in out.iterdir())
