@@ -45,7 +45,10 @@ impl Parser<'_, '_> {
     /// Reads an integer expression whose value is known.
     #[inline(always)]
     pub fn integer(&mut self) -> Result<i64, Error> {
-        // Most are short, and in brackets. A leading 0 means octal.
+        if self.cursor.byte(0).is_ascii_alphabetic() {
+            return self.known_expression();
+        }
+        // Most numbers are short, and in brackets. A leading 0 means octal.
         let window = self.cursor.window();
         match short_index(window) {
             Some((value, length, next))
@@ -54,7 +57,6 @@ impl Parser<'_, '_> {
                 self.cursor.at += length;
                 Ok(value)
             }
-            _ if (window as u8).is_ascii_alphabetic() => self.known_expression(),
             _ => self.integer_or_expression(),
         }
     }
