@@ -15,7 +15,7 @@ from bench.measure import BenchError, Command, Cost, copy_time, run
 from bench.rows import ROWS, Row
 
 ROOT = Path(__file__).resolve().parent.parent
-# A side that takes longer than this runs only once.
+# An LLVM tool that takes longer than this runs only once.
 LONG_SECONDS = 10
 COLUMNS = ["Row", "gfxasm", "Other", "Ratio", "Goal", "Instructions/s", "Input MB/s", "I/O alone", "Peak MB"]
 
