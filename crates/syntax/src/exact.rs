@@ -7,7 +7,7 @@ use crate::print::Printer;
 use crate::{Cursor, Names, NoSymbols, Sheet, parse, print};
 use gfxasm_isa::{Forced, Instruction, Target, decode};
 
-/// Like [`print`], but the text is certain to assemble to the same bytes, which takes several times as long.
+/// Like [`print()`], but the text is certain to assemble to the same bytes, which takes several times as long.
 /// Returns false, with nothing appended, if no text does.
 pub fn print_exact(target: &Target, instruction: &Instruction, names: Names<'_>, out: &mut Vec<u8>) -> bool {
     Sheet::append_to(out, |out| write_exact(target, instruction, names, out))

@@ -23,7 +23,7 @@ pub fn print(target: &Target, instruction: &Instruction, names: Names<'_>, out: 
     Sheet::append_to(out, |out| print_on(target, instruction, &names, out));
 }
 
-/// Like [`print`], for a caller that goes on writing.
+/// Like [`print()`], for a caller that goes on writing.
 pub fn print_on(target: &Target, instruction: &Instruction, names: &Names<'_>, out: &mut Sheet) {
     Printer::as_written(target, instruction, names).print(out);
 }
