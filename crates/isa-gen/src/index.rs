@@ -53,14 +53,15 @@ impl Indexes {
 
     fn add_format(&mut self, forms: &[Numbered<'_, '_>], stranger: u16, processor: &Processor) -> Result<(), Error> {
         let (shift, width) = opcode(forms);
-        let announcer = forms.iter().find_map(|(_, entry)| announcer(&entry.built.form));
-        let (mut choices, at) = (Vec::new(), announcer.unwrap_or(0));
-        for code in [None].into_iter().chain(announcer.iter().flat_map(|_| EXTENSION_CODES.map(Some))) {
+        let source = forms.iter().find_map(|(_, entry)| announcer(&entry.built.form));
+        let (mut choices, at) = (Vec::new(), source.unwrap_or(0));
+        for code in [None].into_iter().chain(source.iter().flat_map(|_| EXTENSION_CODES.map(Some))) {
             let suits = |(_, entry): &Numbered<'_, '_>| {
-                let [mask, value] = [entry.built.form.mask, entry.built.form.value].map(|bits| (bits >> at) as u64);
-                let has = |code: u16| (u64::from(code) ^ value) & mask & SOURCE_MASK == 0;
-                let needs_extension = mask & SOURCE_MASK == SOURCE_MASK && EXTENSION_CODES.into_iter().any(has);
-                code.map_or(announcer.is_none() || !needs_extension, has)
+                let form = &entry.built.form;
+                let has = |code: u16| {
+                    (u64::from(code) ^ (form.value >> at) as u64) & (form.mask >> at) as u64 & SOURCE_MASK == 0
+                };
+                code.map_or(announcer(form) != Some(at), has)
             };
             for forms in split(&Vec::from_iter(forms.iter().copied().filter(suits)), shift, width) {
                 proof::check_bits(&Vec::from_iter(forms.iter().map(|(_, entry)| *entry)), processor)?;
@@ -70,7 +71,7 @@ impl Indexes {
                 choices.push(Choice { guess: first.map_or(stranger, |(number, _)| *number), all });
             }
         }
-        let (start, stride) = (self.choices.add(&choices).start, u16::from(announcer.is_some()) << width);
+        let (start, stride) = (self.choices.add(&choices).start, u16::from(source.is_some()) << width);
         self.of_formats.push(Index { start, mask: (1 << width) - 1, stride, shift, announcer: at });
         Ok(())
     }

@@ -44,11 +44,7 @@ impl Decoder {
     /// The form that bytes start with.
     #[inline(always)]
     pub(crate) fn locate(self, code: &Window) -> Option<Located> {
-        let Guess(mut outline, mut frame) = self.guess(head(code));
-        if !outline.matches(frame, head(code)) {
-            Guess(outline, frame) = Guess::of(self.search(code)?);
-        }
-        Some(Located { length: frame.length_of(head(code)), outline, frame })
+        self.correct(self.guess(head(code)), code)
     }
 
     /// For an instruction's first 64 bits. It takes no branch, so many can be under way at once.
@@ -60,10 +56,14 @@ impl Decoder {
     /// The form that bytes start with, given their guess, unless they
     /// [set reserved bits](Instruction::sets_reserved_bits).
     #[inline(always)]
-    pub fn confirm(self, Guess(mut outline, mut frame): Guess, code: &Window) -> Option<Located> {
+    pub fn confirm(self, guess: Guess, code: &Window) -> Option<Located> {
+        self.correct(guess, code).filter(|found| found.outline.matches(found.frame, head(code)))
+    }
+
+    #[inline(always)]
+    fn correct(self, Guess(mut outline, mut frame): Guess, code: &Window) -> Option<Located> {
         if !outline.matches(frame, head(code)) {
             Guess(outline, frame) = Guess::of(self.search(code)?);
-            outline.matches(frame, head(code)).then_some(())?;
         }
         Some(Located { length: frame.length_of(head(code)), outline, frame })
     }

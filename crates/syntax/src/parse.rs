@@ -104,8 +104,6 @@ pub(crate) struct Parser<'a, 't> {
     pub operand_spans: ArrayVec<Range<usize>, MOST_OPERANDS>,
     pub modifiers: ArrayVec<ModifierArgument, MOST_MODIFIERS>,
     pub modifier_spans: ArrayVec<Range<usize>, MOST_MODIFIERS>,
-    /// How many SGPRs the target has.
-    pub sgprs: u16,
     pub ends: [u16; 4],
     pub deferred: Option<(u32, Range<usize>)>,
     /// The words of `unused:[...]`.
@@ -152,7 +150,6 @@ impl<'a, 't> Parser<'a, 't> {
             operand_spans: ArrayVec::new(),
             modifiers: ArrayVec::new(),
             modifier_spans: ArrayVec::new(),
-            sgprs: target.processor.sgprs().end,
             ends: [0; 4],
             deferred: None,
             unused: None,

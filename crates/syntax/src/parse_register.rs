@@ -86,7 +86,7 @@ impl Parser<'_, '_> {
     /// window. It goes on past each usual separator. Gives the window of the next item, or `None` after an operand.
     #[inline(always)]
     pub fn short_registers(&mut self, mut window: u64) -> Option<u64> {
-        let (mut cursor, sgprs) = (self.cursor, self.sgprs);
+        let (mut cursor, sgprs) = (self.cursor, Bank::scalar(self.target.processor).size);
         let next = loop {
             let is_vector = window as u8 == b'v';
             if !STARTS_SHORT_REGISTER[usize::from(window as u8)] {

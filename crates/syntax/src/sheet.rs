@@ -31,14 +31,6 @@ const SMALL_NUMBERS: [[u8; 4]; 256] = {
     table
 };
 
-static HEX_PAIRS: [[u8; 2]; 256] = {
-    let (mut pairs, mut byte, digits) = ([[0; 2]; 256], 0, b"0123456789abcdef");
-    while byte < 256 {
-        (pairs[byte], byte) = ([digits[byte / 16], digits[byte % 16]], byte + 1);
-    }
-    pairs
-};
-
 impl Sheet {
     /// An empty one that takes this much text before it has to move.
     pub fn with_capacity(capacity: usize) -> Self {
@@ -172,15 +164,8 @@ impl Sheet {
         self.fill(
             #[inline(always)]
             |room: &mut [u8; 10]| {
-                let (prefix, pairs) = room.split_at_mut(2);
-                prefix.copy_from_slice(b"0x");
-                let bytes = (word << (4 * zeros)).to_be_bytes();
-                pairs
-                    .as_chunks_mut()
-                    .0
-                    .iter_mut()
-                    .zip(bytes)
-                    .for_each(|(pair, byte)| *pair = HEX_PAIRS[usize::from(byte)]);
+                room[..2].copy_from_slice(b"0x");
+                room[2..].copy_from_slice(&hex_digits(word << (4 * zeros), false));
                 10 - zeros as usize
             },
         );

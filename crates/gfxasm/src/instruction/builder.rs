@@ -133,7 +133,7 @@ impl Builder {
         if self.second.is_some() {
             return self.fail(Culprit::Whole, "a dual issue has two instructions".into());
         }
-        let named = Mnemonic::find(self.target.processor, mnemonic.as_bytes()).and_then(|found| found.forms().next());
+        let named = Mnemonic::find(self.target.processor, mnemonic.as_bytes()).map(Mnemonic::first_form);
         self.second = named.map(isa::FormId::name).or_else(|| Word::find(mnemonic.as_bytes()));
         if self.second.is_none() && self.state.is_ok() {
             self.state = Err(unknown(&self.target, mnemonic));

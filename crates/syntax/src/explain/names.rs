@@ -56,7 +56,7 @@ pub fn unknown_mnemonic(processor: Processor, name: &[u8], span: Range<usize>) -
             .with_help(format!("it takes {others}"));
     }
     let error = Error::new(span, format!("{processor} does not have {stem}"));
-    match word.other_spellings().find_map(|other| Mnemonic::of(processor, other)?.forms().next()) {
+    match word.other_spellings().find_map(|other| Mnemonic::of(processor, other)).map(Mnemonic::first_form) {
         Some(form) => {
             let here = form.name().text();
             error.with_help(format!("{processor} spells it {here}")).with_replacement(here.to_owned() + suffix)
