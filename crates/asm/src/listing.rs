@@ -1,7 +1,7 @@
 //! Instructions as llvm-mc lists them.
 
 use gfxasm_isa::{Instruction, MAX_LENGTH, Target, Window};
-use gfxasm_syntax::{Fixup, FixupKind, Names, Sheet, print_code, print_line, print_on};
+use gfxasm_syntax::{CodePrinter, Fixup, FixupKind, Names, Sheet, print_line, print_on};
 use std::ops::Range;
 
 /// Where llvm-mc starts a comment, counting the leading tab as one.
@@ -53,11 +53,17 @@ fn add_encoding(code: (&Window, usize), start: usize, out: &mut Sheet) {
 /// Appends the lines of the instructions that start in a range. Returns where it has stopped, which is early only at
 /// bytes that are none.
 #[inline(never)]
-pub fn write_code(target: &Target, code: &[u8], range: Range<usize>, show_encoding: bool, out: &mut Sheet) -> usize {
+pub fn write_code(
+    printer: &mut CodePrinter,
+    code: &[u8],
+    range: Range<usize>,
+    show_encoding: bool,
+    out: &mut Sheet,
+) -> usize {
     if !show_encoding {
-        return print_code(target, code, range, out, |_, _, _| {});
+        return printer.print(code, range, out, |_, _, _| {});
     }
-    print_code(target, code, range, out, add_encoding)
+    printer.print(code, range, out, add_encoding)
 }
 
 /// Appends the line of an instruction. `fixup` is a field that waits for an expression, with that expression's text.

@@ -36,7 +36,7 @@ pub use number::{Number, hex_digit};
 pub use parse::{Fixup, FixupKind, Parsed, parse};
 pub use patience::Patience;
 pub use print::{Names, print, print_line, print_on};
-pub use print_code::print_code;
+pub use print_code::CodePrinter;
 pub use print_operand::print_register;
 pub use records::mix;
 pub use scope::{Extent, NoSymbols, Scope, Value};

@@ -3,7 +3,7 @@
 use crate::{assemble, cases, text, words};
 use fastrand::Rng;
 use gfxasm_isa::{Processor, Target, Word, decode, encoded_length};
-use gfxasm_syntax::{Cursor, Names, NoSymbols, Sheet, is_name_part, parse, print_code, print_exact};
+use gfxasm_syntax::{CodePrinter, Cursor, Names, NoSymbols, Sheet, is_name_part, parse, print_exact};
 
 #[test]
 fn any_bytes_decode_to_text_that_gives_them_back() {
@@ -37,8 +37,9 @@ fn a_run_of_code_is_listed_as_its_instructions_are() {
         let mut code = Vec::from_iter((0..20_000).map(|_| random.u8(..) & (random.u8(..) | random.u8(..))));
         code.truncate(code.len() - random.usize(..4));
         let (mut at, mut expected, mut out) = (0, String::new(), Sheet::default());
+        let mut printer = CodePrinter::new(target);
         while at < code.len() {
-            let stop = print_code(&target, &code, at..code.len(), &mut out, |_, _, _| {});
+            let stop = printer.print(&code, at..code.len(), &mut out, |_, _, _| {});
             while let Some(instruction) = decode(&target, &code[at..]).ok().filter(|it| !it.sets_reserved_bits()) {
                 expected += &format!("\t{}\n", text(&instruction));
                 (at, lines) = (at + instruction.bytes().len(), lines + 1);

@@ -9,7 +9,7 @@ use crate::Target;
 use crate::cli::{Failure, Outcome};
 use gfxasm_asm::{Severity, listing};
 use gfxasm_isa::MAX_LENGTH;
-use gfxasm_syntax::Sheet;
+use gfxasm_syntax::{CodePrinter, Sheet};
 use std::io::Write;
 use tokens::Token;
 
@@ -18,7 +18,7 @@ const LONG_RUN: usize = 1 << 10;
 
 /// One run over a text of bytes.
 pub struct Disassembler<'a> {
-    target: Target,
+    printer: CodePrinter,
     show_encoding: bool,
     /// The bytes since the last bracket that have not been listed, and how many came before them.
     bytes: Vec<u8>,
@@ -49,7 +49,7 @@ impl<'a> Disassembler<'a> {
         let (mut tokens, mut in_group) = (messages.tokens.clone(), false);
         let length = tokens.text.len();
         let (bytes, out) = (Vec::with_capacity(2 * LONG_RUN), Sheet::with_capacity(FLUSH_AT + FLUSH_AT / 2));
-        let mut run = Self { target, show_encoding, bytes, listed: 0, out, sink, messages };
+        let mut run = Self { printer: CodePrinter::new(target), show_encoding, bytes, listed: 0, out, sink, messages };
         while let Some((token, position)) = tokens.next() {
             if let Token::Byte(value) = token {
                 run.bytes.push(value);
@@ -83,7 +83,7 @@ impl<'a> Disassembler<'a> {
                 self.out.cut(0);
             }
             let stop = last_start.min(at + LONG_RUN);
-            at = listing::write_code(&self.target, &self.bytes, at..stop, self.show_encoding, &mut self.out);
+            at = listing::write_code(&mut self.printer, &self.bytes, at..stop, self.show_encoding, &mut self.out);
             if at < stop {
                 self.messages.report_invalid(self.listed + at);
                 self.messages.has_failed |= in_group;
