@@ -167,20 +167,6 @@ def macro_kernel(seed: int, scale: int = 1) -> str:
     return HEADER + MACROS + _kernel("convolve", body) + _metadata(["convolve"])
 
 
-def random_code(instructions: int, seed: int = 1) -> bytes:
-    """Words that reach every encoding and opcode. Few bits are set, so that most reserved ones are clear."""
-    rng = random.Random(seed)
-
-    def sparse() -> int:
-        return rng.getrandbits(32) & rng.getrandbits(32) & rng.choice([0x01FF01FF, 0x07FFFFFF, 0xFFFFFFFF])
-
-    words = []
-    for _ in range(instructions):
-        source = rng.choice([0xE9, 0xF9, 0xFA, 0xFF, 0, 0, 0, 0]) or sparse() & 0xFFFF
-        words += [rng.getrandbits(16) << 16 | source, sparse()]
-    return b"".join(word.to_bytes(4, "little") for word in words)
-
-
 def repeated(what: str, count: int) -> str:
     """A source that is large in one way only, for the check that costs grow linearly."""
     line = {

@@ -5,16 +5,14 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import generators
+from bench import generators, mix
 from bench.measure import BenchError, Command
 
 TRIPLE = "-triple=amdgcn-amd-amdhsa"
-LINES_FOR_EACH_MNEMONIC = 200
 
 
 def tool(name: str) -> str:
@@ -110,38 +108,13 @@ class Inputs:
     def encoding_mix(self, processor: str) -> tuple[Path, Path]:
         """Distinct instructions of every encoding that LLVM takes: as text, and as bytes in hex."""
 
-        def survivors() -> str:
-            code = self.cache / "random.bin"
-            code.write_bytes(generators.random_code(1_000_000))
-            listed = _call(self.gfxasm, "dis", "--raw", f"--mcpu={processor}", code).splitlines()
-            code.unlink()
-            counts: Counter[str] = Counter()
-            lines = []
-            for line in dict.fromkeys(line for line in listed if re.match(r"\t[a-z]", line) and ".L" not in line):
-                counts[line.split()[0]] += 1
-                if counts[line.split()[0]] <= LINES_FOR_EACH_MNEMONIC:
-                    lines.append(line)
-            return _accepted(processor, _accepted(processor, "\n".join(lines)))
+        def table() -> str:
+            flags = [TRIPLE, f"-mcpu={processor}"]
+            pairs = mix.instructions([self.gfxasm, "mc", *flags], [tool("llvm-mc"), *flags])
+            return "".join(f"{line};{code}\n" for line, code in pairs)
 
-        name = f"mix-{processor}"
-        shown = self.text(f"{name}.txt", survivors).read_text()
-        pairs = re.findall(r"^(.*?) *; encoding: \[(.*)\]$", shown, re.MULTILINE)
-        text = self.text(f"{name}.s", lambda: "".join(f"{line}\n" for line, _ in pairs))
-        return text, self.text(f"{name}.hex", lambda: _decodable(processor, [code for _, code in pairs]))
+        def column(suffix: str, index: int) -> Path:
+            rows = self.text(f"encodings-{processor}.txt", table).read_text().splitlines()
+            return self.text(f"encodings-{processor}{suffix}", lambda: "".join(f"{row.split(';')[index]}\n" for row in rows))
 
-
-def _accepted(processor: str, source: str) -> str:
-    """What llvm-mc prints for the lines that it assembles."""
-    command = [tool("llvm-mc"), TRIPLE, f"-mcpu={processor}", "-show-encoding"]
-    return subprocess.run(command, input=source, capture_output=True, text=True, check=False).stdout
-
-
-def _decodable(processor: str, codes: list[str]) -> str:
-    """Leaves out the few encodings that llvm-mc writes but cannot read."""
-    command = [tool("llvm-mc"), TRIPLE, f"-mcpu={processor}", "-disassemble", "-show-encoding"]
-    source = "".join(f"[{code}]\n" for code in codes)
-    done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
-    refused = {int(line) for line in re.findall(r"^<stdin>:(\d+):", done.stderr, re.MULTILINE)}
-    # Others it lists with a comment that calls an operand invalid.
-    invalid = set(re.findall(r"/\*Invalid.*encoding: \[(.*)\]$", done.stdout, re.MULTILINE))
-    return "".join(f"{code}\n" for line, code in enumerate(codes, 1) if line not in refused and code not in invalid)
+        return column(".s", 0), column(".hex", 1)
