@@ -110,7 +110,10 @@ impl Job {
 }
 
 pub fn refuse_to_overwrite<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, output: &Path) -> Outcome {
-    let Some(existing) = output.canonicalize().ok().filter(|path| path.is_file()) else { return Ok(()) };
+    let file = Some(output).filter(|path| !files::is_standard(path));
+    let Some(existing) = file.and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file()) else {
+        return Ok(());
+    };
     // Only a link can lead to the output under another name, and comparing names first saves most system calls.
     let may_be_it = |input: &&PathBuf| input.file_name() == existing.file_name() || input.is_symlink();
     match inputs.into_iter().filter(may_be_it).any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
