@@ -1,6 +1,6 @@
 //! The bytes that recent lines have given. More than half of the lines that a compiler writes repeat one exactly.
 
-use gfxasm_syntax::mix;
+use gfxasm_syntax::{mask_first, mix};
 
 /// The words of a line whose entry fills one cache line, and two.
 pub const SHORT: usize = 6;
@@ -15,9 +15,6 @@ const HIT: u32 = 8;
 /// When misses have cost this much more than hits have saved, the next lines are not looked for.
 const MOST_DEBT: u32 = 1 << 12;
 const PAUSE: u32 = 16 * MOST_DEBT;
-
-/// The zeros start where a long line's worth of ones ends.
-const ONES: [[u8; 8 * LONG]; 2] = [[u8::MAX; _], [0; _]];
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -81,8 +78,8 @@ impl<const WORDS: usize> Repeats<WORDS> {
             self.pause -= 1;
             return None;
         }
-        let ones = ONES.as_flattened().get((8 * LONG).checked_sub(length)?..)?.as_chunks().0.first_chunk::<WORDS>()?;
         let bytes = padded.as_chunks().0.first_chunk::<WORDS>().filter(|_| length <= 8 * WORDS)?;
+        let ones = mask_first::<{ 8 * LONG }>(length as u8).as_chunks().0;
         let (mut text, mut halves) = ([0; WORDS], [0u64; 2]);
         for index in 0..WORDS {
             text[index] = u64::from_le_bytes(bytes[index]) & u64::from_le_bytes(ones[index]);

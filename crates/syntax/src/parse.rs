@@ -1,11 +1,12 @@
 //! Reads an instruction's words once, then has them matched against its forms.
 
+use crate::glossary::Glossary;
 use crate::mnemonic::{find_mnemonic, find_word};
 use crate::{Cursor, Error, Extent, Scope, Value, exact, explain};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
-    Argument, Encoding, Feature, FormId, Given, Instruction, Kind, Mismatch, Mnemonic, Modifier, ModifierArgument,
-    Register, RegisterFile, Request, Rule, Target, Word, encode_into, encode_unchecked,
+    Argument, Encoding, Feature, Form, FormId, Given, Instruction, Kind, Mismatch, Mnemonic, Modifier,
+    ModifierArgument, Register, RegisterFile, Request, Rule, Target, Word, encode_into, encode_unchecked,
 };
 use std::cell::Cell;
 use std::hint::select_unpredictable;
@@ -85,7 +86,7 @@ pub fn parse(target: &Target, cursor: &mut Cursor<'_>, scope: &mut dyn Scope) ->
     let mnemonic = cursor.name_span();
     let mut parser = Parser::new(target, *cursor, mnemonic, scope)?;
     let mut parsed = Parsed::placeholder(target);
-    let outcome = parser.instruction(&mut parsed);
+    let outcome = parser.instruction(None, &mut parsed);
     cursor.at = parser.cursor.at;
     outcome.map(|()| parsed)
 }
@@ -114,6 +115,8 @@ pub(crate) struct Parser<'a, 't> {
     pub expressions: ArrayVec<usize, MOST_EXPRESSIONS>,
     /// The same text may give something else later, though no symbol changes, or it has more than its lists show.
     pub is_singular: Cell<bool>,
+    /// One of its items could mean something else among others, or after another mnemonic.
+    pub depends_on_place: bool,
 }
 
 impl<'a, 't> Parser<'a, 't> {
@@ -156,13 +159,14 @@ impl<'a, 't> Parser<'a, 't> {
             is_unchecked: false,
             expressions: ArrayVec::new(),
             is_singular: Cell::new(false),
+            depends_on_place: false,
         }
     }
 
-    /// Reads all that follows the mnemonic, and encodes it.
+    /// Reads all that follows the mnemonic, and encodes it. A glossary comes with the text and what follows that.
     #[inline(always)]
-    pub fn instruction(&mut self, parsed: &mut Parsed) -> Result<(), Error> {
-        self.items()?;
+    pub fn instruction(&mut self, glossary: Option<(&mut Glossary, &[u8])>, parsed: &mut Parsed) -> Result<(), Error> {
+        self.items(glossary)?;
         self.finish(parsed)
     }
 
@@ -189,21 +193,22 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     #[inline(never)]
-    fn items(&mut self) -> Result<(), Error> {
+    fn items(&mut self, mut glossary: Option<(&mut Glossary, &[u8])>) -> Result<(), Error> {
         let form = self.first_form.pattern();
         let is_special = form.has(Rule::OwnSyntax) || form.encoding == Encoding::Image;
         while !self.cursor.at_end() {
             let mut window = self.cursor.window();
             loop {
-                let next = if is_special {
-                    (!self.special_item(window as u8)?).then_some(window)
-                } else if self.modifiers.is_empty() {
-                    self.short_registers(window)
-                } else {
-                    Some(window)
-                };
-                if let Some(window) = next {
-                    self.item(window)?;
+                if is_special {
+                    if !self.special_item()? {
+                        self.item()?;
+                    }
+                } else if !(self.modifiers.is_empty() && self.short_registers(window)) {
+                    // Where an operand is due, a flag's name may be a symbol's.
+                    match glossary.as_mut().filter(|_| !self.is_operand_due(form)) {
+                        Some((glossary, padded)) => glossary.read(self, padded)?,
+                        None => self.item()?,
+                    }
                 }
                 if self.cursor.at >= self.cursor.text.len() {
                     return Ok(());
@@ -222,13 +227,19 @@ impl<'a, 't> Parser<'a, 't> {
         Ok(())
     }
 
+    /// Whether its first form has more operands than have been read, and no modifier has ended them.
+    #[inline(always)]
+    pub fn is_operand_due(&self, first_form: &Form) -> bool {
+        self.modifiers.is_empty() && self.operands.len() < first_form.slots.length.into()
+    }
+
     /// Reads what means something else in this instruction than in most. Returns false if that is not next.
     #[inline(never)]
-    fn special_item(&mut self, first_byte: u8) -> Result<bool, Error> {
+    fn special_item(&mut self) -> Result<bool, Error> {
         let (form, start, count) = (self.first_form.pattern(), self.cursor.at, self.operands.len());
         let (is_image, own_kind) =
             (form.encoding == Encoding::Image, self.first_form.slots().nth(count).map(|slot| slot.kind));
-        match first_byte {
+        match self.cursor.byte(0) {
             _ if let Some(kind) = own_kind.filter(|kind| form.has(Rule::OwnSyntax) && *kind >= Kind::Label) => {
                 let value = self.symbolic(kind)?;
                 self.push_operand(value.into(), start)?;
@@ -294,9 +305,17 @@ impl<'a, 't> Parser<'a, 't> {
 
     #[inline(always)]
     pub fn push_modifier(&mut self, modifier: ModifierArgument, start: usize) -> Result<(), Error> {
-        self.modifiers.try_push(modifier).map_err(|_| self.error(start, "no instruction has this many modifiers"))?;
-        self.modifier_spans.push(start..self.cursor.at);
+        if self.modifiers.is_full() {
+            return Err(self.error(start, "no instruction has this many modifiers"));
+        }
+        self.add_modifier(modifier, start..self.cursor.at);
         Ok(())
+    }
+
+    #[inline(always)]
+    pub fn add_modifier(&mut self, modifier: ModifierArgument, span: Range<usize>) {
+        self.modifiers.push(modifier);
+        self.modifier_spans.push(span);
     }
 
     #[inline(always)]

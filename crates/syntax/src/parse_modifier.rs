@@ -33,6 +33,7 @@ impl Parser<'_, '_> {
                 return self.push_modifier((modifier, value), start).map(|()| true);
             }
             _ if modifier == Modifier::Offset && self.takes_swizzle() && self.eat_call("swizzle") => {
+                self.depends_on_place = true;
                 self.swizzle()?.into()
             }
             // Early assemblers spelled the set bit as 0, and LLVM keeps that for their processors.
@@ -47,8 +48,7 @@ impl Parser<'_, '_> {
     /// A symbol may have the name of a flag, where an operand is still due.
     #[inline(never)]
     fn is_symbol_operand(&self, name: &[u8]) -> bool {
-        let is_due = self.modifiers.is_empty() && self.operands.len() < self.first_form.slots().len();
-        is_due && self.is_defined(name)
+        self.is_operand_due(self.first_form.pattern()) && self.is_defined(name)
     }
 
     fn takes_swizzle(&self) -> bool {

@@ -6,9 +6,10 @@ use crate::{Error, Extent, Number, Value, is_name_start};
 use gfxasm_isa::{Argument, Forced, Given, Word};
 
 impl Parser<'_, '_> {
-    /// Reads an operand or a modifier. `window` has at least its first five bytes.
-    #[inline(always)]
-    pub fn item(&mut self, window: u64) -> Result<(), Error> {
+    /// Reads an operand or a modifier.
+    #[inline(never)]
+    pub fn item(&mut self) -> Result<(), Error> {
+        let window = self.cursor.window();
         let first_byte = window as u8;
         if first_byte.is_ascii_digit() {
             return self.number_item();
@@ -21,7 +22,7 @@ impl Parser<'_, '_> {
     }
 
     /// For an item that starts with a bank's prefix.
-    #[inline(never)]
+    #[inline(always)]
     fn register_item(&mut self, bank: Bank) -> Result<(), Error> {
         let start = self.cursor.at;
         match self.register_in(bank)? {
@@ -30,7 +31,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn number_item(&mut self) -> Result<(), Error> {
         let start = self.cursor.at;
         match self.lone_digits() {
@@ -47,6 +48,7 @@ impl Parser<'_, '_> {
         let word = Word::find(name);
         let modifier = word.and_then(|word| Some((word, word.modifier()?)));
         // `scc` is also a cache policy, where no comma comes before it.
+        self.depends_on_place |= name == b"scc";
         let is_policy = || !self.cursor.text[..start].trim_ascii_end().ends_with(b",") && self.operands.len() > 1;
         if let Some(word) = word.filter(|_| modifier.is_none() || name == b"scc" && !is_policy())
             && let Some(register) = self.named_register(word, start)?
@@ -83,7 +85,12 @@ impl Parser<'_, '_> {
                 .with_help("write neg(-x) or x"));
         }
         let sign_extend = self.eat_call("sext");
-        let has_minus = !sign_extend && self.eat_negation()?;
+        let has_minus = !sign_extend && self.cursor.eat(b'-');
+        // A minus before a register or `abs` is the modifier `neg`. Before anything else it is arithmetic.
+        if has_minus && let Some(register) = self.register()? {
+            return Ok(Argument { negate: true, ..register.into() });
+        }
+        let has_minus = has_minus && self.keeps_minus(start);
         let has_neg = !sign_extend && !has_minus && self.eat_call("neg");
         let has_abs = !sign_extend && self.eat_call("abs");
         let has_bars = !sign_extend && !has_abs && self.cursor.eat(b'|');
@@ -109,17 +116,13 @@ impl Parser<'_, '_> {
         })
     }
 
-    /// A minus before a register or `abs` is the modifier `neg`. Before anything else it is arithmetic.
+    /// Whether an absolute value is next. If not, it goes back to the minus at `start`.
     #[inline]
-    fn eat_negation(&mut self) -> Result<bool, Error> {
-        let before = self.cursor;
-        if !self.cursor.eat(b'-') {
-            return Ok(false);
-        }
-        let after = self.cursor;
-        let is_modifier = self.cursor.peek() == b'|' || self.eat_call("abs") || self.register()?.is_some();
-        self.cursor = if is_modifier { after } else { before };
-        Ok(is_modifier)
+    fn keeps_minus(&mut self, start: usize) -> bool {
+        let after = self.cursor.at;
+        let is_modifier = self.cursor.peek() == b'|' || self.eat_call("abs");
+        self.cursor.at = if is_modifier { after } else { start };
+        is_modifier
     }
 
     /// Reads a number or an expression, which may be deferred.

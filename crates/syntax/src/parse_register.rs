@@ -83,30 +83,30 @@ impl Parser<'_, '_> {
     }
 
     /// The commonest case of [`Self::register_in`]: operands that are one whole SGPR or VGPR, from the start of a
-    /// window. It goes on past each usual separator. Gives the window of the next item, or `None` after an operand.
+    /// window. It goes on past each usual separator. Returns whether it has stopped after an operand.
     #[inline(always)]
-    pub fn short_registers(&mut self, mut window: u64) -> Option<u64> {
+    pub fn short_registers(&mut self, mut window: u64) -> bool {
         let (mut cursor, sgprs) = (self.cursor, Bank::scalar(self.target.processor).size);
-        let next = loop {
+        let is_after_operand = loop {
             let is_vector = window as u8 == b'v';
             if !STARTS_SHORT_REGISTER[usize::from(window as u8)] {
-                break Some(window);
+                break false;
             }
-            let Some((index, length, after)) = short_index(window >> 8) else { break Some(window) };
+            let Some((index, length, after)) = short_index(window >> 8) else { break false };
             let (start, size) = (cursor.at, select_unpredictable(is_vector, Bank::VECTOR.size, sgprs));
             if index >= size.into() || is_name_part(after) || self.operands.is_full() {
-                break Some(window);
+                break false;
             }
             let file = select_unpredictable(is_vector, RegisterFile::Vector, RegisterFile::Scalar);
             cursor.at += 1 + length;
             self.add_operand(Register::new(file, index as u16, 1).into(), start..cursor.at);
             self.ends[file as usize] = self.ends[file as usize].max(index as u16 + 1);
-            let [b',', b' ', b'!'..=u8::MAX, ..] = (window >> 8 >> (8 * length)).to_le_bytes() else { break None };
+            let [b',', b' ', b'!'..=u8::MAX, ..] = (window >> 8 >> (8 * length)).to_le_bytes() else { break true };
             cursor.at += 2;
             window = cursor.window();
         };
         self.cursor.at = cursor.at;
-        next
+        is_after_operand
     }
 
     /// Reads registers that start with a bank's prefix, as the text does. It is `None`, with nothing read, for a name.

@@ -32,3 +32,10 @@ pub fn append_with<const SIZE: usize>(
         out.truncate(end);
     }
 }
+
+/// `SIZE` bytes, up to 256, of which the first `count` are all ones and the others 0.
+#[inline(always)]
+pub fn mask_first<const SIZE: usize>(count: u8) -> &'static [u8; SIZE] {
+    static ONES_THEN_ZEROS: [[u8; 256]; 2] = [[u8::MAX; _], [0; _]];
+    ONES_THEN_ZEROS.as_flattened()[256 - usize::from(count)..].first_chunk().unwrap_or(&[0; _])
+}

@@ -1,6 +1,6 @@
 //! A line that is like earlier ones is not parsed again. It must still see all that has changed since.
 
-use crate::{bytes, messages_with, object, options, section, words};
+use crate::{bytes, messages_with, object, options, run, section, words};
 
 /// Enough lines, of enough kinds, that the assembler has learnt from them.
 fn warmed(lines: &str) -> String {
@@ -63,6 +63,33 @@ fn commas_and_blanks_keep_their_meaning() {
     let lines = "s_add_u32 s0, 3, -1 | s_mov_b32 s0, 3 -1 | s_mov_b32 s0, 5";
     assert_unaffected("", "s_mov_b32 s0, 2 * 5 | s_mov_b32 s0, 1+4", "s_mov_b32 s0, 2 * 1+4 | s_mov_b32 s0, 2 * 5");
     assert_unaffected("", lines, "s_add_u32 s0, 5, -1 | s_mov_b32 s0, 5 -1 | s_mov_b32 s0, 3\r | s_mov_b32   s0,3");
+}
+
+#[test]
+fn a_known_modifier_keeps_to_its_place() {
+    // In a long source, modifiers are learnt from the first line.
+    let results = |processor, lines: &str| {
+        [0, 300_000].map(|length| {
+            let source = format!("slc = 3 | n = 4 | {lines} | ; {:100} | ; {}", "", "-".repeat(length));
+            let assembly = run(&source, &options(processor));
+            let code = assembly.object.sections.first().map(|text| text.data.clone());
+            (code, Vec::from_iter(assembly.diagnostics.iter().map(ToString::to_string)))
+        })
+    };
+    let (load, typed) = ("buffer_load_dword v1, off, s[4:7],", "tbuffer_load_format_x v1, off, s[4:7], 0");
+    let cases = [
+        format!("{load} 0 offset:4 slc | ds_read_b32 v1, v2 offset:4 +4 | ds_read_b32 v1, v2 offset:4\r"),
+        format!("{load} 0 slc | {load} slc | {load} slc slc | {load} 0 slc slc | {load} 0 slc v1"),
+        format!("{load} 0 offset:n | n = 8 | ds_read_b32 v1, v2 offset:n"),
+        format!("{load} 0 scc | s_mov_b32 s0, s1, scc | s_mov_b32 s0, scc"),
+        format!("{typed} nfmt:2 | {typed} dfmt:4 nfmt:2 | {typed} dfmt:4 | {typed} nfmt:2 dfmt:4"),
+        "ds_swizzle_b32 v1, v2 offset:swizzle(QUAD_PERM,0,0,0,0) | ds_read_b32 v1, v2 offset:swizzle(QUAD_PERM,0,0,0,0)"
+            .into(),
+    ];
+    for (processor, lines) in ["gfx900", "gfx90a"].iter().flat_map(|name| cases.iter().map(move |case| (name, case))) {
+        let [short, long] = results(processor, lines);
+        assert_eq!(long, short, "{lines}");
+    }
 }
 
 #[test]

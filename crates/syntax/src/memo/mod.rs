@@ -12,6 +12,7 @@ mod split;
 
 pub use split::PADDING;
 
+use crate::glossary::Glossary;
 use crate::parse::Parser;
 use crate::{Cursor, Error, Parsed, Patience, Scope};
 use gfxasm_isa::Target;
@@ -36,6 +37,8 @@ struct Tables {
 pub struct Memo {
     target: Target,
     tables: Option<Tables>,
+    /// For the lines that are parsed all the same.
+    glossary: Glossary,
     /// The latest result.
     parsed: Parsed,
     patience: Patience,
@@ -48,17 +51,22 @@ pub struct Memo {
 impl Memo {
     /// One that remembers nothing.
     pub fn new(target: Target, patience: Patience) -> Self {
-        Self { target, tables: None, parsed: Parsed::placeholder(&target), patience, epoch: 0, quiet: 0 }
+        let (glossary, parsed) = (Glossary::new(), Parsed::placeholder(&target));
+        Self { target, tables: None, glossary, parsed, patience, epoch: 0, quiet: 0 }
     }
 
     /// Notes that there are about this many instructions in all, or more, which makes it worth learning from the first.
     #[inline]
     pub fn expect(&mut self, instructions: usize) {
         self.patience.expect(instructions);
+        self.glossary.patience.expect(instructions);
     }
 
     /// Forgets all that it has learnt, and goes on for this target.
     pub fn forget(&mut self, target: Target) {
+        if target != self.target {
+            self.glossary.forget();
+        }
         (self.target, self.tables, self.epoch) = (target, None, 0);
         self.patience.count_loss();
     }
@@ -121,7 +129,7 @@ impl Memo {
     ) -> Result<&Parsed, Error> {
         let target = self.target;
         let mut parser = Parser::new(&target, cursor, mnemonic, scope)?;
-        parser.instruction(&mut self.parsed)?;
+        parser.instruction(Some((&mut self.glossary, padded)), &mut self.parsed)?;
         self.quiet = self.quiet.saturating_add(1);
         if self.parsed.fixup.is_none()
             && !(parser.is_singular.get() || self.parsed.instruction.spelling().is_fallback)

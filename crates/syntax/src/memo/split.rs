@@ -1,5 +1,6 @@
 //! Cuts a line into tokens: runs without blanks, each of which also ends after a comma.
 
+use crate::mask_first;
 use wide::u8x16;
 
 const WINDOW: usize = 64;
@@ -7,15 +8,6 @@ const WINDOW: usize = 64;
 pub(super) const HEAD: usize = 32;
 /// How many bytes of any kind must follow a line for [`super::Memo`] to look at it.
 pub const PADDING: usize = WINDOW + HEAD;
-
-/// The zeros start where a window's worth of ones ends.
-const ONES: [u8; PADDING] = {
-    let (mut ones, mut at) = ([0; PADDING], 0);
-    while at < WINDOW {
-        (ones[at], at) = (u8::MAX, at + 1);
-    }
-    ones
-};
 
 /// A token of at most 64 bytes.
 #[derive(Clone, Copy)]
@@ -41,7 +33,7 @@ impl<'a> Token<'a> {
     #[inline(always)]
     pub fn head<const WORDS: usize>(self) -> [u64; WORDS] {
         let word = |bytes: &[u8], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
-        let (bytes, ones) = (&self.window[self.first..], &ONES[WINDOW - 1 - self.extent..]);
+        let (bytes, ones) = (&self.window[self.first..], mask_first::<HEAD>(self.length() as u8));
         std::array::from_fn(|index| word(bytes, index) & word(ones, index))
     }
 }

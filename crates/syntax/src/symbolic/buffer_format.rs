@@ -43,6 +43,7 @@ impl Parser<'_, '_> {
 
     /// Reads what follows `dfmt:` or `nfmt:`, and joins it with the other if that came just before.
     pub fn split_format(&mut self, name: &[u8], start: usize) -> Result<(), Error> {
+        self.depends_on_place = true;
         let (shift, greatest) = if name == b"dfmt" { (0, 15) } else { (NUMBER_AT, 7) };
         let value = self.integer_in(0..=greatest, "this part of the format")?;
         let is_other = |span: &std::ops::Range<usize>| {

@@ -72,9 +72,10 @@ fn a_recalled_line_is_what_parsing_gives() {
                 if let Some(remembered) = memo.recall(padded.as_bytes(), line.len()) {
                     assert_eq!(Ok(summary(remembered)), parsed.as_ref().map(summary), "{target}: {line} after {first}");
                     recalled += 1;
-                } else if parsed.is_ok() {
+                } else {
                     let mnemonic = cursor.name_span();
-                    memo.parse(cursor, mnemonic, padded.as_bytes(), &mut NoSymbols).unwrap();
+                    let with_glossary = memo.parse(cursor, mnemonic, padded.as_bytes(), &mut NoSymbols).map(summary);
+                    assert_eq!(with_glossary, parsed.map(|parsed| summary(&parsed)), "{target}: {line}");
                 }
             }
         }
