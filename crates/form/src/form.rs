@@ -175,6 +175,8 @@ pub struct Form {
     pub second: u16,
     /// The number of the set of its bits that are fixed, reserved or in several fields.
     pub fields: u16,
+    /// The number of the table that gives each modifier's place among its own.
+    pub places: u16,
     /// Its length in 32-bit words, without a literal.
     pub words: u8,
     /// Its format.

@@ -6,10 +6,12 @@ use crate::{CodeTest, phrase};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, align(64))]
 pub struct Outline {
-    /// Its mnemonic as it is printed, and a blank if operands follow.
+    /// A tab, its mnemonic as it is printed, and a blank if operands follow.
     pub head: [u8; phrase::LONGEST_HEAD],
     /// Its fixed bits among the first 64, and the defaults of the reserved ones.
     pub value: u64,
+    /// Which of the first 64 bits are fixed or reserved.
+    pub mask: u64,
     /// Where the [`crate::Step`]s start that print what follows the head.
     pub steps: u16,
     /// The number of the form.
@@ -19,22 +21,19 @@ pub struct Outline {
     pub pattern: u16,
     /// As in [`crate::Form`].
     pub second: u16,
-    /// How many steps there are.
-    pub step_count: u8,
+    /// How many there are beyond [`crate::Step::LEAST`].
+    pub more_steps: u8,
     /// The length of the head.
     pub head_length: u8,
     /// The number of its [`Frame`].
     pub frame: u16,
+    /// The length in bytes, without a literal.
+    pub length: u8,
 }
 
 /// What many forms share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C, align(32))]
 pub struct Frame {
-    /// Which of the first 64 bits are fixed or reserved.
-    pub mask: u64,
-    /// The length in bytes, without a literal.
-    pub length: u8,
     /// It takes a literal of 64 bits, as few do.
     pub takes_wide: bool,
     /// It exists only in wave32.
@@ -46,22 +45,22 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The length in bytes of an instruction with these first 64 bits.
+    /// The length in bytes of the literal of an instruction with these first 64 bits.
     #[inline(always)]
-    pub fn length_of(&self, head: u64) -> usize {
+    pub fn literal_length(&self, head: u64) -> usize {
         if self.takes_wide && self.wide_literal.holds(head) {
             core::hint::cold_path();
-            return usize::from(self.length) + 8;
+            return 8;
         }
-        usize::from(self.length) + 4 * usize::from(self.literal.holds(head))
+        4 * usize::from(self.literal.holds(head))
     }
 }
 
 impl Outline {
     /// Whether an instruction's first 64 bits are as its form has them, with none set that is reserved.
     #[inline(always)]
-    pub fn matches(&self, frame: &Frame, head: u64) -> bool {
-        (head ^ self.value) & frame.mask == 0
+    pub fn matches(&self, head: u64) -> bool {
+        (head ^ self.value) & self.mask == 0
     }
 }
 

@@ -1,6 +1,6 @@
 //! A form's text as a list of steps, most of which copy a phrase that was spelled at build time.
 
-use crate::Piece;
+use crate::{Piece, ValueType};
 
 /// The layout of a phrase in the table: blocks of 16 bytes, of which the first ends in the length or a mark.
 pub mod phrase {
@@ -9,8 +9,8 @@ pub mod phrase {
     /// The most text that a step copies.
     pub const COPIED: usize = SHORT + 16;
     /// The most that a form's head has.
-    pub const LONGEST_HEAD: usize = 40;
-    /// The most that a tab, the head, phrases and a line end add up to, before a step that has none.
+    pub const LONGEST_HEAD: usize = 32;
+    /// The most that the head, phrases and a line end add up to, before a step that has none.
     pub const LONGEST_RUN: usize = u8::MAX as usize;
     /// Added to the length of each in a table that needs a second block.
     pub const LONG: u8 = 0x40;
@@ -36,6 +36,8 @@ pub enum Item {
     Immediate(u16),
     /// The modifier slot of this number.
     Modifier(u16),
+    /// What the head has no room for.
+    RestOfHead,
     /// `::` and the second mnemonic.
     Second,
     /// All operands, which are not all shown or do not all have a comma between them.
@@ -49,6 +51,11 @@ pub struct Part {
     pub item: Item,
     /// Its place among the form's operands and then modifiers.
     pub place: u8,
+    /// Where a number lies whose hex digits are its text. Without a width, it has none.
+    pub number: Piece,
+    /// That number is a literal of this type. It counts only if the phrase is [`phrase::LITERAL`], and needs a wrapper
+    /// if it could be an inline constant.
+    pub literal: Option<ValueType>,
 }
 
 /// One of an instruction's first four words. Unlike a plain number, it needs no check as an index.
@@ -88,6 +95,8 @@ impl Step {
     pub const UNFIT: u8 = 1;
     /// More than the operands and modifiers of any form. The last place is for steps that belong to none.
     pub const PLACES: usize = 40;
+    /// Every form has at least this many, so that their number seldom needs a branch.
+    pub const LEAST: usize = 3;
 
     /// The same step, with its phrases chosen by a piece of a field.
     #[must_use]

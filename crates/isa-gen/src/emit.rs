@@ -33,6 +33,7 @@ pub fn table<T: Debug>(name: &str, element: &str, entries: &[T]) -> String {
         for (field, ty) in ENUM_FIELDS {
             rows = rows.replace(&format!(" {field}: "), &format!(" {field}: {ty}::"));
         }
+        rows = rows.replace(" literal: Some(", " literal: Some(ValueType::");
         rows = rows.replace(" word: W", " word: WordNumber::W");
         rows = rows.replace("], width: ", "], width: Width::");
     }
@@ -58,7 +59,7 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
     let numbers: Numbers<'_> = texts.into_iter().zip(0..).collect();
     let declared: Vec<ModifierSlot> = description.modifiers.by_name.values().copied().collect();
     let (alphabet, mut planner) = (&mut Alphabet::default(), Planner::new());
-    let forms = forms::source(tables, &numbers, &mut planner);
+    let forms = forms::source(tables, &numbers, declared.len(), &mut planner);
     let words = words::source(description, tables, &numbers, alphabet);
     let constants = registers::constant_names(alphabet);
     let registers = Spelled::new(&description.names, models, alphabet);

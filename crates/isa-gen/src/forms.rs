@@ -4,17 +4,18 @@ use crate::emit::table;
 use crate::operand::summarised;
 use crate::phrases::Subject;
 use crate::pool::Pool;
-use crate::steps::{Planner, is_grouped};
+use crate::steps::{Planner, head, is_grouped};
 use crate::tables::Tables;
 use crate::words::Numbers;
 use gfxasm_form::{CodeTest, Form, Frame, ModifierSlot, Outline, Rule, Slot, Step, phrase};
 use std::{collections::HashMap, fmt};
 
-pub fn source(tables: &Tables, numbers: &Numbers<'_>, planner: &mut Planner) -> String {
+pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, planner: &mut Planner) -> String {
     let (mut slots, mut modifiers) = (Pool::<Slot>::default(), Pool::<ModifierSlot>::default());
     let mut lists = Pool::<u16>::default();
     let (mut forms, mut shared_bits) = (Vec::new(), Pool::default());
     let (mut outlines, mut frames, mut steps) = (Vec::new(), Pool::default(), Pool::default());
+    let mut places = Pool::default();
     let mut patterns = HashMap::new();
     for built in &tables.forms.entries {
         let unwritten = gfxasm_form::Bits::from_low(built.form.value);
@@ -30,21 +31,19 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, planner: &mut Planner) -> 
         let Form { value, mask, reserved, words, .. } = built.form;
         let [literal, wide_literal] = [1, 2].map(|words| crate::fields::literal_test(built, words));
         let frame = Frame {
-            mask: mask as u64 | reserved,
-            length: 4 * words,
             needs_wave32: built.form.has(Rule::Wave32),
             literal,
             takes_wide: wide_literal != CodeTest::default(),
             wide_literal,
         };
         let own_steps = steps.add(&planner.steps(built, &own_slots, &own_modifiers));
-        let head = built.spelling.clone() + if built.slots.is_empty() { "" } else { " " };
-        assert!(head.len() <= phrase::LONGEST_HEAD, "{head} is too long a mnemonic");
+        let head = head(built);
         let form = Form {
             rules: built.form.rules | u32::from(is_grouped(built) || !built.second.is_empty()) << Rule::Grouped as u32,
             modifier_bits: positions.fold(0, |bits, at| bits | 1 << at),
             slots: lists.add(&own_slots),
             modifiers: lists.add(&own_modifiers),
+            places: places.number(&modifier_places(&built.modifiers, modifier_count)),
             fields: shared_bits.number(&crate::fields::shared_bits(built)),
             name: numbers[&built.name[..]],
             spelling: numbers[&built.spelling[..]],
@@ -56,12 +55,14 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, planner: &mut Planner) -> 
         outlines.push(Outline {
             head: std::array::from_fn(|at| head.as_bytes().get(at).copied().unwrap_or(b' ')),
             value: value as u64,
+            mask: mask as u64 | reserved,
+            length: 4 * words,
             steps: own_steps.start.try_into().expect("the steps have outgrown their 16-bit indexes"),
             form: number,
             pattern: *patterns.entry(pattern).or_insert(number),
             second: form.second,
-            step_count: own_steps.length as u8,
-            head_length: head.len() as u8,
+            more_steps: (usize::from(own_steps.length) - Step::LEAST) as u8,
+            head_length: head.len().min(phrase::LONGEST_HEAD) as u8,
             frame: frames.number(&frame),
         });
         forms.push(form);
@@ -77,8 +78,19 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, planner: &mut Planner) -> 
         + &table("SHARED_BITS", "u128", &shared_bits.entries)
         + &table("SLOTS", "Slot", &slots.entries)
         + &table("MODIFIER_SLOTS", "ModifierSlot", &modifiers.entries)
+        + &table("MODIFIER_PLACES", "[u8; crate::Modifier::ALL.len()]", &places.entries)
         + &table("MODIFIER_PHRASES", "u8", &phrases)
         + &table("SLOT_LISTS", "u16", &lists.entries)
+}
+
+/// For each modifier, its place among those of a form, or else one that the form does not have.
+fn modifier_places(own: &[ModifierSlot], count: usize) -> Vec<u8> {
+    let mut places = vec![u8::MAX; count];
+    for (slot, place) in own.iter().zip(0..) {
+        let earlier = std::mem::replace(&mut places[usize::from(slot.id)], place);
+        assert_eq!(earlier, u8::MAX, "a form has modifier {} twice", slot.id);
+    }
+    places
 }
 
 /// Shows the head as a string, which compiles many times faster than a list of bytes.
@@ -86,11 +98,16 @@ struct Literal<'a>(&'a Outline);
 
 impl fmt::Debug for Literal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Outline { head, value, steps, form, pattern, second, step_count, head_length, frame } = self.0;
-        write!(f, "Outline {{ head: *b\"{}\", value: {value}, steps: {steps}, form: {form}, ", head.escape_ascii())?;
+        let Outline { head, value, mask, length, steps, form, pattern, second, more_steps, head_length, frame } =
+            self.0;
         write!(
             f,
-            "pattern: {pattern}, second: {second}, step_count: {step_count}, head_length: {head_length}, frame: {frame} }}"
+            "Outline {{ head: *b\"{}\", value: {value}, mask: {mask}, length: {length}, steps: {steps}, form: {form}, ",
+            head.escape_ascii()
+        )?;
+        write!(
+            f,
+            "pattern: {pattern}, second: {second}, more_steps: {more_steps}, head_length: {head_length}, frame: {frame} }}"
         )
     }
 }

@@ -107,11 +107,13 @@ impl Phrases<'_> {
                 let texts = Vec::from_iter((0..=slot.field.covered).map(|value| self.modifier(&slot, value, model)));
                 // All alike, so that the processor can predict it.
                 let long = if texts.iter().any(|text| text.len() > phrase::SHORT) { phrase::LONG } else { 0 };
-                let spell = |text: &String| {
-                    let mark = if text.len() > phrase::COPIED { phrase::UNFIT } else { long };
+                // The name of this hint depends on the scope.
+                let is_dependent = |value: u32| self.modifier_name(slot.id) == "th" && value == 3;
+                let spell = |(text, value): (&String, u32)| {
+                    let mark = if text.len() > phrase::COPIED || is_dependent(value) { phrase::UNFIT } else { long };
                     padded(text.len() as u8 + mark, text, phrase::MODIFIER_SCALE)
                 };
-                texts.iter().flat_map(spell).collect()
+                texts.iter().zip(0..).flat_map(spell).collect()
             }
             Subject::Lanes { id, part } => {
                 let (open, count, close) = match part {

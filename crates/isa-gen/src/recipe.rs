@@ -144,6 +144,7 @@ impl Recipe {
             reserved: 0,
             effects: 0,
             fields: 0,
+            places: 0,
             slots: Span::default(),
             modifiers: Span::default(),
             rules: 0,

@@ -1,15 +1,14 @@
 //! Plans the steps that print a form's operands and modifiers.
 
+use crate::fields::literal_test;
 use crate::phrases::{LANES_IN_A_PHRASE, LONGEST_FLAG, Subject};
 use crate::pool::Pool;
 use crate::recipe::Built;
 use gfxasm_form::{
-    Encoding, Field, Item, Kind, Letters, ModifierSlot, Off, Part, Piece, Presence, Slot, Step, Style, ValueType,
-    Width, WordNumber, phrase,
+    Classes, CodeTest, Encoding, Field, Item, Kind, Letters, ModifierSlot, Off, Part, Piece, Presence, Range, Rule,
+    Slot, Step, Style, ValueType, Width, WordNumber, phrase,
 };
 
-/// Every form has at least this many, so that their number seldom needs a branch.
-const LEAST_STEPS: usize = 3;
 /// Longer runs of registers are rare.
 const MOST_REGISTERS: u8 = 4;
 const NO_PLACE: u8 = Step::PLACES as u8 - 1;
@@ -36,35 +35,42 @@ impl Planner {
     /// `slots` and `modifiers` are the numbers of the form's own.
     pub fn steps(&mut self, built: &Built, slots: &[u16], modifiers: &[u16]) -> Vec<Step> {
         assert!(slots.len() + modifiers.len() < Step::PLACES, "{} has too many parts", built.spelling);
-        let mut steps = Vec::new();
+        let has_long_head = head(built).len() > phrase::LONGEST_HEAD;
+        let mut steps = Vec::from_iter(has_long_head.then_some((UNFIT, part(Item::RestOfHead, NO_PLACE))));
         if is_grouped(built) {
             assert!(built.second.is_empty(), "{} cannot leave out an operand", built.spelling);
-            steps.push((UNFIT, Item::Group, NO_PLACE));
+            steps.push((UNFIT, part(Item::Group, NO_PLACE)));
         } else {
             for (place, (slot, &number)) in built.slots.iter().zip(slots).enumerate() {
                 let is_last = built.slots.get(place + 1).is_none_or(|next| next.second != slot.second);
                 let trim = if is_last { Letters::SEPARATOR.len() as u8 } else { 0 };
                 let is_value = matches!(slot.kind, Kind::Value | Kind::Vcc | Kind::Literal);
                 let item = if is_value { Item::Value(number) } else { Item::Immediate(number) };
-                steps.push((Step { trim, ..self.operand(slot) }, item, place as u8));
-                steps.extend((is_last && place + 1 < slots.len()).then_some((UNFIT, Item::Second, NO_PLACE)));
+                let (number, literal) = bare_number(built, slot).unwrap_or_default();
+                let step = Step { trim, ..self.operand(slot) };
+                steps.push((step, Part { item, place: place as u8, number, literal }));
+                steps.extend((is_last && place + 1 < slots.len()).then_some((UNFIT, part(Item::Second, NO_PLACE))));
             }
         }
         for ((slot, &number), place) in built.modifiers.iter().zip(modifiers).zip(slots.len() as u8..) {
             match slot.style {
-                Style::Lanes => steps.extend(self.lanes(slot).map(|step| (step, Item::Phrase, place))),
-                _ => steps.push((self.modifier(slot, built.form.encoding), Item::Modifier(number), place)),
+                Style::Lanes => steps.extend(self.lanes(slot).map(|step| (step, part(Item::Phrase, place)))),
+                _ => steps.push((self.modifier(slot, built.form.encoding), part(Item::Modifier(number), place))),
             }
         }
-        steps.resize(steps.len().max(LEAST_STEPS), (EMPTY, Item::Phrase, NO_PLACE));
-        let numbered = |(step, item, place)| Step { part: self.parts.number(&Part { item, place }), ..step };
+        // Only where it works something out does the listing of a run of code look at the wave size.
+        if built.form.has(Rule::Wave32) && steps.iter().all(|(step, _)| step.table != Step::UNFIT) {
+            steps.push((UNFIT, part(Item::Phrase, NO_PLACE)));
+        }
+        steps.resize(steps.len().max(Step::LEAST), (EMPTY, part(Item::Phrase, NO_PLACE)));
+        let numbered = |(step, part)| Step { part: self.parts.number(&part), ..step };
         in_short_runs(built, steps).into_iter().map(numbered).collect()
     }
 
     fn operand(&mut self, slot: &Slot) -> Step {
         match slot.kind {
             Kind::Value | Kind::Vcc => self.value(slot),
-            Kind::Literal if slot.value_type.bits() < 64 => Step { table: self.table(Subject::Literal), ..EMPTY },
+            Kind::Literal => Step { table: self.table(Subject::Literal), ..EMPTY },
             _ => UNFIT,
         }
     }
@@ -83,9 +89,7 @@ impl Planner {
 
     fn modifier(&mut self, slot: &ModifierSlot, encoding: Encoding) -> Step {
         // Their text depends on more than their own value.
-        let is_dependent = slot.with_halves
-            || slot.style == Style::Named
-            || slot.style == Style::List && encoding == Encoding::Vinterp;
+        let is_dependent = slot.with_halves || slot.style == Style::List && encoding == Encoding::Vinterp;
         match main_piece(&slot.field, [].into_iter()) {
             Some((piece, guard)) if slot.has_phrases() && !is_dependent && slot.field.xor == 0 => {
                 Step { guard, table: self.table(Subject::of_modifier(slot)), ..EMPTY }
@@ -109,6 +113,31 @@ impl Planner {
     }
 }
 
+/// A tab, its mnemonic as it is printed, and a blank if operands follow.
+pub fn head(built: &Built) -> String {
+    format!("\t{}{}", built.spelling, if built.slots.is_empty() { "" } else { " " })
+}
+
+fn part(item: Item, place: u8) -> Part {
+    Part { item, place, ..Part::default() }
+}
+
+/// [`Part::number`] and [`Part::literal`] for an operand that has them.
+fn bare_number(built: &Built, slot: &Slot) -> Option<(Piece, Option<ValueType>)> {
+    let Field { pieces: [first, ..], count, xor, .. } = slot.field;
+    let takes_literal = slot.kind == Kind::Literal || slot.kind == Kind::Value && slot.classes.meets(Classes::LITERAL);
+    let is_short = slot.value_type.bits() < 64 && literal_test(built, 2) == CodeTest::default();
+    let (piece, literal) = match slot.kind {
+        Kind::Hex if (count, xor) == (1, 0) && slot.range != Range::Signed => (first, None),
+        _ if takes_literal && is_short => {
+            let width = if slot.kind == Kind::Value { slot.value_type.bits() } else { 32 };
+            (Piece::new(32 * built.form.words, width as u8, 0), Some(slot.value_type))
+        }
+        _ => return None,
+    };
+    (piece.word() < 4).then_some((piece, literal))
+}
+
 /// Whether it may leave out operands, or put something other than commas between those of one mnemonic.
 pub fn is_grouped(built: &Built) -> bool {
     let has_groups = matches!(built.form.encoding, Encoding::Image | Encoding::Export);
@@ -116,9 +145,9 @@ pub fn is_grouped(built: &Built) -> bool {
 }
 
 /// Puts an empty gap wherever phrases could otherwise add up to too much.
-fn in_short_runs(built: &Built, steps: Vec<(Step, Item, u8)>) -> Vec<(Step, Item, u8)> {
-    let (mut length, mut all) = (built.spelling.len() + " ".len(), Vec::new());
-    for (step, item, place) in steps {
+fn in_short_runs(built: &Built, steps: Vec<(Step, Part)>) -> Vec<(Step, Part)> {
+    let (mut length, mut all) = (head(built).len(), Vec::new());
+    for (step, own @ Part { item, place, .. }) in steps {
         let style = || built.modifiers[usize::from(place) - built.slots.len()].style;
         let longest = match item {
             _ if [Step::EMPTY, Step::UNFIT].contains(&step.table) => 0,
@@ -126,12 +155,12 @@ fn in_short_runs(built: &Built, steps: Vec<(Step, Item, u8)>) -> Vec<(Step, Item
             Item::Modifier(_) => phrase::COPIED,
             _ => phrase::SHORT,
         };
-        if length + longest + "\t\n".len() > phrase::LONGEST_RUN {
-            all.push((UNFIT, Item::Phrase, NO_PLACE));
+        if length + longest + "\n".len() > phrase::LONGEST_RUN {
+            all.push((UNFIT, part(Item::Phrase, NO_PLACE)));
             length = 0;
         }
         length = if step.table == Step::UNFIT { 0 } else { length + longest };
-        all.push((step, item, place));
+        all.push((step, own));
     }
     all
 }

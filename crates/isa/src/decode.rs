@@ -25,11 +25,10 @@ pub fn decode(target: &Target, code: &[u8]) -> Result<Instruction, DecodeError> 
     let bits = load(code);
     let found = Decoder::new(target).locate(&bits.0).filter(|_| code.len() >= 4);
     let found = found.ok_or(if code.len() < 4 { DecodeError::Truncated } else { DecodeError::Unknown })?;
-    if code.len() < found.length() {
+    if code.len() < found.length(&bits.0) {
         return Err(DecodeError::Truncated);
     }
-    let mut instruction = Instruction::placeholder(target);
-    found.replace(&mut instruction, &bits.0);
+    let instruction = found.instruction(target, &bits.0);
     let exists = found.suits_wave(target) && instruction.id().slots().all(|slot| instruction.exists(slot));
     if exists { Ok(instruction) } else { Err(DecodeError::Unknown) }
 }
@@ -62,7 +61,7 @@ fn format(target: &Target, head: u64) -> (u8, &'static Format) {
 fn form_length(target: &Target, code: &[u8]) -> u8 {
     let bits = load(code);
     let found = Decoder::new(target).locate(&bits.0).filter(|_| code.len() >= 4);
-    found.map_or_else(|| unknown_length(target, &bits), |found| found.length() as u8 / 4)
+    found.map_or_else(|| unknown_length(target, &bits), |found| found.length(&bits.0) as u8 / 4)
 }
 
 #[inline]

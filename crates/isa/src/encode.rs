@@ -247,12 +247,12 @@ impl<'a> Encoder<'a> {
 
     #[inline(never)]
     fn modifiers(&mut self, modifiers: &[ModifierArgument], operands: &[Argument]) -> Result<(), Cause> {
-        let (slots, mut seen) = (self.id.modifiers(), 0u16);
+        let (form, mut seen) = (self.form, 0u16);
         for (position, &(modifier, value)) in modifiers.iter().enumerate() {
             self.step(Culprit::Modifier(position as u8));
-            let exists = |slot: &ModifierSlot| !slot.with_halves || self.shows_halves(operands);
-            let found = slots.clone().enumerate().find(|(_, slot)| slot.id == modifier as u8 && exists(slot));
-            let (index, slot) = found.ok_or(Cause::UnknownModifier)?;
+            let found = FormId::place_of(form, modifier);
+            let exists = found.filter(|(_, slot)| !slot.with_halves || self.shows_halves(operands));
+            let (index, slot) = exists.ok_or(Cause::UnknownModifier)?;
             if seen >> index & 1 != 0 {
                 return Err(Cause::Duplicate);
             }

@@ -1,6 +1,6 @@
 //! Reads a form's record and its lists.
 
-use crate::tables::{DECLARED_MODIFIERS, FORMS, MODIFIER_WORDS, OUTLINES, SLOT_LISTS};
+use crate::tables::{DECLARED_MODIFIERS, FORMS, MODIFIER_PLACES, MODIFIER_WORDS, OUTLINES, SLOT_LISTS};
 use crate::{Modifier, Table, Word};
 use gfxasm_form::{Form, ModifierSlot, Outline, Slot, written_slots};
 
@@ -79,7 +79,14 @@ impl FormId {
     /// Where it has a modifier.
     #[inline]
     pub fn modifier(self, modifier: Modifier) -> Option<&'static ModifierSlot> {
-        self.modifiers().find(|slot| slot.id == modifier as u8)
+        Self::place_of(self.pattern(), modifier).map(|(_, slot)| slot)
+    }
+
+    /// The same, with its place among a form's modifiers.
+    #[inline(always)]
+    pub(crate) fn place_of(form: &Form, modifier: Modifier) -> Option<(u8, &'static ModifierSlot)> {
+        let place = MODIFIER_PLACES[usize::from(form.places)][modifier as usize];
+        form.modifiers.of(&SLOT_LISTS).get(usize::from(place)).map(|&number| (place, Self::modifier_slot(number)))
     }
 }
 

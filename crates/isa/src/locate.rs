@@ -13,15 +13,11 @@ pub struct Decoder(&'static [Index; Format::COUNT]);
 
 /// The form that bytes most likely have.
 #[derive(Clone, Copy, Debug)]
-pub struct Guess(&'static Outline, &'static Frame);
+pub struct Guess(Located);
 
 /// A form that bytes have. They are an instruction if it suits the wave size, and [`Instruction::exists`] holds.
 #[derive(Clone, Copy, Debug)]
-pub struct Located {
-    length: usize,
-    outline: &'static Outline,
-    frame: &'static Frame,
-}
+pub struct Located(&'static Outline);
 
 impl Decoder {
     /// That of a target.
@@ -44,34 +40,28 @@ impl Decoder {
     /// The form that bytes start with.
     #[inline(always)]
     pub(crate) fn locate(self, code: &Window) -> Option<Located> {
-        self.correct(self.guess(head(code)), code)
+        let Guess(guess) = self.guess(head(code));
+        if guess.matches(code) { Some(guess) } else { self.search(code) }
     }
 
     /// For an instruction's first 64 bits. It takes no branch, so many can be under way at once.
     #[inline(always)]
     pub fn guess(self, head: u64) -> Guess {
-        Guess::of(FormId(self.choice(head).guess))
+        Guess(Located::of(FormId(self.choice(head).guess)))
     }
 
     /// The form that bytes start with, given their guess, unless they
     /// [set reserved bits](Instruction::sets_reserved_bits).
     #[inline(always)]
-    pub fn confirm(self, guess: Guess, code: &Window) -> Option<Located> {
-        self.correct(guess, code).filter(|found| found.outline.matches(found.frame, head(code)))
-    }
-
-    #[inline(always)]
-    fn correct(self, Guess(mut outline, mut frame): Guess, code: &Window) -> Option<Located> {
-        if !outline.matches(frame, head(code)) {
-            Guess(outline, frame) = Guess::of(self.search(code)?);
-        }
-        Some(Located { length: frame.length_of(head(code)), outline, frame })
+    pub fn confirm(self, Guess(guess): Guess, code: &Window) -> Option<Located> {
+        if guess.matches(code) { Some(guess) } else { self.search(code).filter(|found| found.matches(code)) }
     }
 
     #[cold]
     #[inline(never)]
-    fn search(self, code: &Window) -> Option<FormId> {
-        self.candidates(head(code)).find(|id| (Bits(*code).low() ^ id.record().value) & id.record().mask == 0)
+    fn search(self, code: &Window) -> Option<Located> {
+        let fits = |id: &FormId| (Bits(*code).low() ^ id.record().value) & id.record().mask == 0;
+        self.candidates(head(code)).find(fits).map(Located::of)
     }
 }
 
@@ -81,35 +71,57 @@ fn head(code: &Window) -> u64 {
 }
 
 impl Guess {
+    /// What [`Decoder::confirm`] will read, for a caller that has it loaded early.
     #[inline(always)]
-    fn of(id: FormId) -> Self {
-        Self(id.outline(), &FRAMES[usize::from(id.outline().frame)])
+    pub fn memory(self) -> &'static u8 {
+        &self.0.0.head[0]
     }
 }
 
 impl Located {
-    /// The instruction's length in bytes, with its literal.
     #[inline(always)]
-    pub fn length(&self) -> usize {
-        self.length
+    fn of(id: FormId) -> Self {
+        Self(id.outline())
+    }
+
+    #[inline(always)]
+    fn frame(&self) -> &'static Frame {
+        &FRAMES[usize::from(self.0.frame)]
+    }
+
+    #[inline(always)]
+    fn matches(&self, code: &Window) -> bool {
+        self.0.matches(head(code))
+    }
+
+    /// The instruction's length in bytes, without any literal.
+    #[inline(always)]
+    pub fn least_length(&self) -> usize {
+        self.0.length.into()
+    }
+
+    /// The same with its literal, given its bytes.
+    #[inline(always)]
+    pub fn length(&self, code: &Window) -> usize {
+        self.least_length() + self.frame().literal_length(head(code))
     }
 
     /// Whether the form exists in a target's wave size.
     #[inline(always)]
     pub fn suits_wave(&self, target: &Target) -> bool {
-        target.wave32 || !self.frame.needs_wave32
+        target.wave32 || !self.frame().needs_wave32
     }
 
     /// Like [`FormId::text`].
     #[inline(always)]
     pub fn text(&self) -> FormText {
-        FormText::new(self.outline)
+        FormText::new(self.0)
     }
 
-    /// Makes an instruction of its decoder's target this one, given the same bytes.
+    /// The instruction, given its decoder's target and the same bytes.
     #[inline(always)]
-    pub fn replace(&self, instruction: &mut Instruction, code: &Window) {
-        (instruction.form_words, instruction.words) = (self.frame.length / 4, self.length as u8 / 4);
-        (instruction.id, instruction.bits) = (FormId(self.outline.form), Bits(*code).truncated(instruction.words));
+    pub fn instruction(&self, target: &Target, code: &Window) -> Instruction {
+        let words = [self.least_length(), self.length(code)].map(|length| length as u8 / 4);
+        Instruction::new(*target, FormId(self.0.form), Bits(*code).truncated(words[1]), words)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::tables::{CONSTANT_NAMES, MODIFIER_PHRASES, MODIFIER_SLOTS, PARTS, PHRASEBOOKS, PHRASES, STEPS};
 use crate::{FormId, Halves, Name, Target};
-use gfxasm_form::{Item, Letters, ModifierSlot, Outline, Slot, Step, code, phrase};
+use gfxasm_form::{Item, Letters, ModifierSlot, Outline, Slot, Step, ValueType, code, phrase};
 
 /// The phrases of one target.
 #[derive(Clone, Copy, Debug)]
@@ -47,9 +47,9 @@ impl Name {
 /// How a form is printed.
 #[derive(Clone, Copy, Debug)]
 pub struct FormText {
-    /// Its mnemonic and a blank if operands follow, and padding.
+    /// A tab, its mnemonic and a blank if operands follow, as far as they fit, and padding.
     pub head: &'static [u8; phrase::LONGEST_HEAD],
-    /// The length of that mnemonic and blank.
+    /// Without the padding.
     pub head_length: u8,
     /// They print the rest.
     pub steps: &'static [Step],
@@ -58,7 +58,7 @@ pub struct FormText {
 impl FormText {
     #[inline(always)]
     pub(crate) fn new(outline: &'static Outline) -> Self {
-        let steps = &STEPS[outline.steps.into()..usize::from(outline.steps) + usize::from(outline.step_count)];
+        let steps = &STEPS[outline.steps.into()..][..Step::LEAST + usize::from(outline.more_steps)];
         Self { head: &outline.head, head_length: outline.head_length, steps }
     }
 
@@ -67,6 +67,15 @@ impl FormText {
     pub fn item(step: &Step) -> (Item, u8) {
         let part = PARTS[usize::from(step.part)];
         (part.item, part.place)
+    }
+
+    /// Of an instruction's first bytes: the word with [`gfxasm_form::Part::number`], that number, and its type if it
+    /// is a literal.
+    #[inline(always)]
+    pub fn number(step: &Step, code: &[u8; 16]) -> Option<(u32, u32, Option<ValueType>)> {
+        let part = PARTS.get(usize::from(step.part)).filter(|part| part.number.width != 0)?;
+        let word = u32::from_le_bytes(code.as_chunks().0[part.number.word() % 4]);
+        Some((word, word.rotate_right(part.number.rotation.into()) & part.number.mask, part.literal))
     }
 }
 

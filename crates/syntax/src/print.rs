@@ -2,7 +2,7 @@
 
 use crate::Sheet;
 use crate::steps::{Speller, Steps};
-use gfxasm_isa::{Encoding, Forced, FormId, FormText, Instruction, Item, Name, Phrasebook, Step, Target};
+use gfxasm_isa::{Encoding, Forced, FormId, FormText, Instruction, Item, Name, Phrasebook, Processor, Step, Target};
 use std::ops::Range;
 
 /// Text to print in place of a number.
@@ -84,8 +84,10 @@ impl<'a> Printer<'a> {
             self.instruction.id().text(),
             &mut Whole { printer: self, spells_values: self.names.vgpr_msb != 0, spans },
         );
-        let mut steps = Steps::<IS_LINE> { phrases: self.phrases(), code, left: text.steps.iter() };
-        steps.take(&text, speller, out);
+        let steps = Steps::<IS_LINE> { phrases: self.phrases(), code };
+        if let Some(left) = steps.start(&text, speller, out) {
+            steps.finish(left, speller, out);
+        }
     }
 
     #[inline(always)]
@@ -95,13 +97,13 @@ impl<'a> Printer<'a> {
 
     /// As in [`Speller`]. Returns whether all that it has printed passes [`Instruction::exists`].
     #[inline(always)]
-    pub fn item(&self, step: &Step, is_literal: bool, out: &mut Sheet, spans: Option<&mut Spans>) -> bool {
+    pub fn item(&self, step: &Step, out: &mut Sheet, spans: Option<&mut Spans>) -> bool {
         match FormText::item(step).0 {
-            Item::Value(number) if is_literal => return self.literal_operand(FormId::slot(number), out),
             Item::Value(number) => return self.operand(FormId::slot(number), out),
             Item::Group => return self.group(out, spans),
             Item::Immediate(number) => self.immediate_operand(FormId::slot(number), out),
             Item::Modifier(number) => self.modifier(number, out),
+            Item::RestOfHead => self.rest_of_head(out),
             Item::Second => self.second_mnemonic(out),
             Item::Phrase => {}
         }
@@ -119,13 +121,19 @@ struct Whole<'a> {
 
 impl Speller for Whole<'_> {
     #[inline(always)]
-    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet) {
-        self.printer.item(step, is_literal, out, self.spans.as_deref_mut());
+    fn spell(&mut self, step: &Step, out: &mut Sheet) {
+        self.printer.item(step, out, self.spans.as_deref_mut());
+    }
+
+    #[inline(always)]
+    fn shows_bare_numbers(&self) -> Option<Processor> {
+        let Printer { target, names, forced, .. } = self.printer;
+        (forced.is_none() && names.literal.is_none()).then_some(target.processor)
     }
 
     #[inline(always)]
     fn claims(&self, step: &Step) -> bool {
-        self.spells_values && matches!(FormText::item(step).0, Item::Value(_))
+        self.spells_values && matches!(FormText::item(step).0, Item::Value(_) | Item::Immediate(_))
     }
 
     #[inline(always)]
@@ -141,7 +149,7 @@ impl Speller for Whole<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use gfxasm_isa::{Halves, Processor};
+    use gfxasm_isa::Halves;
 
     #[test]
     fn phrases_are_what_the_printer_works_out() {
@@ -159,7 +167,9 @@ mod tests {
                     let (text, mut out) = (instruction.id().text(), Sheet::default());
                     let (phrases, code) = (printer.phrases(), code.first_chunk().unwrap());
                     let speller = &mut Whole { printer, spells_values, spans: None };
-                    Steps::<false> { phrases, code, left: text.steps.iter() }.take(&text, speller, &mut out);
+                    let steps = Steps::<false> { phrases, code };
+                    let left = steps.start(&text, speller, &mut out);
+                    left.into_iter().for_each(|left| steps.finish(left, speller, &mut out));
                     out.written().escape_ascii().to_string()
                 });
                 assert_eq!(copied, spelled, "{target}");

@@ -2,25 +2,30 @@
 
 use crate::Sheet;
 use crate::print::{NO_NAMES, Printer};
+use crate::records::prefetch;
 use crate::steps::{Speller, Steps};
-use gfxasm_isa::{Decoder, Guess, Instruction, Located, Phrasebook, Step, Target, Window};
+use gfxasm_isa::{Decoder, Guess, Instruction, Located, Phrasebook, Processor, Step, Target, Window};
 use std::ops::Range;
 
 /// One instruction of the run.
 struct Decoded<'a> {
+    target: &'a Target,
     found: Located,
     code: &'a Window,
-    /// Where it is put together.
-    instruction: &'a mut Instruction,
+    instruction: Option<Instruction>,
     operands_exist: bool,
 }
 
 impl Speller for Decoded<'_> {
     #[inline(always)]
-    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet) {
-        self.found.replace(self.instruction, self.code);
-        let printer = Printer::new(self.instruction.target(), self.instruction, NO_NAMES);
-        self.operands_exist &= printer.item(step, is_literal, out, None);
+    fn spell(&mut self, step: &Step, out: &mut Sheet) {
+        let instruction = self.instruction.get_or_insert_with(|| self.found.instruction(self.target, self.code));
+        self.operands_exist &= Printer::new(self.target, instruction, NO_NAMES).item(step, out, None);
+    }
+
+    #[inline(always)]
+    fn shows_bare_numbers(&self) -> Option<Processor> {
+        Some(self.target.processor)
     }
 }
 
@@ -85,27 +90,47 @@ impl CodePrinter {
         comment: impl Fn((&Window, usize), usize, &mut Sheet),
     ) -> usize {
         // Where each one starts depends on the form before it. Guessing at every word saves waiting for that.
-        for (word, guess) in self.guesses[..end.min(RUN).div_ceil(4)].iter_mut().enumerate() {
-            *guess = self.decoder.guess(self.code[4 * word..].first_chunk().copied().map_or(0, u64::from_le_bytes));
+        let (end, decoder) = (end.min(RUN), self.decoder);
+        for word in 0..end.div_ceil(4) {
+            let guess = decoder.guess(self.code[4 * word..].first_chunk().copied().map_or(0, u64::from_le_bytes));
+            prefetch(guess.memory());
+            self.guesses[word] = guess;
         }
-        let (mut at, instruction) = (0, &mut Instruction::placeholder(&self.target));
-        while at < end.min(RUN)
-            && let Some(found) = self.decoder.confirm(self.guesses[at / 4], self.window(at))
-            && at + found.length() <= length
-            && found.suits_wave(&self.target)
+        let mut at = 0;
+        while at < end
+            && let Some(found) = decoder.confirm(self.guesses[at / 4], self.window(at))
         {
-            let (start, text) = (out.end(), found.text());
-            let code = self.window(at).first_chunk().unwrap_or(&[0; _]);
-            let mut steps = Steps::<true> { phrases: self.phrases, code, left: text.steps.iter() };
-            let mut decoded = Decoded { found, code: self.window(at), instruction, operands_exist: true };
-            steps.take(&text, &mut decoded, out);
-            if !decoded.operands_exist {
+            let start = out.end();
+            // No phrase stands for a literal, so an instruction has none if phrases serve to its end.
+            let own_length = match self.steps(at).start(&found.text(), &mut self.decoded(found, at), out) {
+                None => found.least_length(),
+                Some(left) => self.finish(found, at, left, out),
+            };
+            if at + own_length > length {
                 out.cut(start);
                 break;
             }
-            comment((self.window(at), found.length()), start, out);
-            at += found.length();
+            comment((self.window(at), own_length), start, out);
+            at += own_length;
         }
         at
+    }
+
+    #[inline(always)]
+    fn steps(&self, at: usize) -> Steps<'_, true> {
+        Steps { phrases: self.phrases, code: self.window(at).first_chunk().unwrap_or(&[0; _]) }
+    }
+
+    #[inline(always)]
+    fn decoded(&self, found: Located, at: usize) -> Decoded<'_> {
+        Decoded { target: &self.target, found, code: self.window(at), instruction: None, operands_exist: true }
+    }
+
+    /// Takes the steps that are left. Gives the instruction's length, or more than a run has if it is none after all.
+    #[inline(never)]
+    fn finish(&self, found: Located, at: usize, left: &'static [Step], out: &mut Sheet) -> usize {
+        let mut decoded = self.decoded(found, at);
+        self.steps(at).finish(left, &mut decoded, out);
+        if decoded.operands_exist && found.suits_wave(&self.target) { found.length(decoded.code) } else { 2 * RUN }
     }
 }

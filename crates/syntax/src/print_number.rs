@@ -21,21 +21,8 @@ impl Printer<'_> {
         out.text(Name::SEPARATOR);
     }
 
-    /// Appends a literal of 32 bits and [`Name::SEPARATOR`]. Returns whether its slot takes one.
     #[inline(never)]
-    pub fn literal_operand(&self, slot: &Slot, out: &mut Sheet) -> bool {
-        self.literal(slot, self.instruction.literal(false), out);
-        out.text(Name::SEPARATOR);
-        slot.kind == Kind::Literal || slot.classes.meets(Classes::LITERAL)
-    }
-
-    #[inline(always)]
     fn immediate(&self, slot: &Slot, value: i64, out: &mut Sheet) {
-        if slot.kind == Kind::Hex { out.signed_hex(value) } else { self.other_immediate(slot, value, out) }
-    }
-
-    #[inline(never)]
-    fn other_immediate(&self, slot: &Slot, value: i64, out: &mut Sheet) {
         match (slot.kind, self.names.branch) {
             (Kind::Label, Some(name)) => out.bytes(name),
             (Kind::Label | Kind::Number, _)
@@ -45,7 +32,7 @@ impl Printer<'_> {
             }
             (Kind::Number, _) if value <= 64 => out.decimal(value),
             (Kind::Version, _) if self.instruction.spelling().is_written => out.signed_hex(value),
-            (Kind::Number, _) => out.signed_hex(value),
+            (Kind::Number | Kind::Hex, _) => out.signed_hex(value),
             _ => symbolic::print(self.target.processor, slot.kind, value as u32, out),
         }
     }
@@ -62,21 +49,10 @@ impl Printer<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn literal(&self, slot: &Slot, value: u64, out: &mut Sheet) {
         let shown = if slot.value_type.bits() == 16 && slot.kind == Kind::Value { value & 0xffff } else { value };
         let as_inline = inline_code(self.target.processor, slot.value_type, value);
-        let is_long = slot.value_type.bits() == 64 || self.instruction.literal_length() == 8;
-        if is_long || as_inline.is_some() || self.forced.is_some() || self.names.literal.is_some() {
-            self.unusual_literal(slot, [value, shown], as_inline, out);
-        } else {
-            out.hex(shown);
-        }
-    }
-
-    /// For one that may need more than the digits that are usually `shown`.
-    #[inline(never)]
-    fn unusual_literal(&self, slot: &Slot, [value, shown]: [u64; 2], as_inline: Option<u16>, out: &mut Sheet) {
         if let Some(name) = self.names.literal {
             return out.bytes(name);
         }

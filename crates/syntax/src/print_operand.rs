@@ -3,7 +3,7 @@
 use crate::Sheet;
 use crate::print::{Printer, Spans};
 use gfxasm_isa::{
-    Encoding, Half, Halves, Kind, Name, Operand, Presence, Register, RegisterFile, Role, Run, Slot, Target,
+    Encoding, Half, Halves, Kind, Name, Operand, Presence, Register, RegisterFile, Role, Run, Slot, Target, phrase,
 };
 
 /// Appends registers, as in `v[4:7]`.
@@ -62,6 +62,13 @@ impl Printer<'_> {
             self.number(slot, out);
         }
         self.instruction.exists(slot)
+    }
+
+    #[cold]
+    pub fn rest_of_head(&self, out: &mut Sheet) {
+        let id = self.instruction.id();
+        out.bytes(&id.spelling().bytes()[phrase::LONGEST_HEAD - "\t".len()..]);
+        out.text(if id.slots().len() == 0 { "" } else { " " });
     }
 
     #[inline(never)]

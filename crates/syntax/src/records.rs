@@ -62,3 +62,12 @@ impl<T> Records<T> {
         &mut self.all[number]
     }
 }
+
+/// Starts loading a record that will soon be read.
+#[inline(always)]
+pub(crate) fn prefetch<T>(record: &T) {
+    #[cfg(target_arch = "x86_64")]
+    safe_arch::prefetch_t0(record);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = record;
+}

@@ -1,7 +1,8 @@
 //! Takes the steps that print a form.
 
 use crate::Sheet;
-use gfxasm_isa::{FormText, Phrasebook, Step, phrase};
+use crate::sheet::write_hex;
+use gfxasm_isa::{FormText, Name, Phrasebook, Processor, Step, inline_code, phrase};
 use std::ops::Range;
 
 /// For a run of phrases, the last of which is copied with what follows it.
@@ -9,8 +10,11 @@ type Room = [u8; phrase::LONGEST_RUN + phrase::LONGEST_HEAD];
 
 /// What works out the text that no phrase gives.
 pub(crate) trait Speller {
-    /// Prints the item of a step. `is_literal` says that it is a bare literal of 32 bits.
-    fn spell(&mut self, step: &Step, is_literal: bool, out: &mut Sheet);
+    /// Prints the item of a step.
+    fn spell(&mut self, step: &Step, out: &mut Sheet);
+
+    /// The processor, unless something stands in place of a literal or around it.
+    fn shows_bare_numbers(&self) -> Option<Processor>;
 
     /// Whether it wants to print a step's item even where a phrase serves.
     #[inline(always)]
@@ -23,74 +27,118 @@ pub(crate) trait Speller {
     fn note(&mut self, _: &Step, _: Range<usize>) {}
 }
 
-/// The steps that are left of an instruction. With `IS_LINE`, a tab goes before its text and a line end after it.
+/// The steps of an instruction. With `IS_LINE`, a tab goes before its text and a line end after it.
+#[derive(Clone, Copy)]
 pub(crate) struct Steps<'a, const IS_LINE: bool> {
     pub phrases: Phrasebook,
     /// Its first bytes.
     pub code: &'a [u8; 16],
-    pub left: std::slice::Iter<'static, Step>,
 }
 
 impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
-    /// Appends the head and all the rest.
+    /// Appends the head and what phrases give after it. Returns the steps from the first that has none.
     #[inline(always)]
-    pub fn take(&mut self, text: &FormText, speller: &mut impl Speller, out: &mut Sheet) {
-        let (start, mut gap) = (out.end(), None);
+    pub fn start(self, text: &FormText, speller: &mut impl Speller, out: &mut Sheet) -> Option<&'static [Step]> {
+        let (start, mut left) = (out.end(), None);
         out.fill(
             #[inline(always)]
             |room: &mut Room| {
-                room[0] = b'\t';
-                room[IS_LINE.into()..][..phrase::LONGEST_HEAD].copy_from_slice(text.head);
-                self.copy(room, (start, text.head_length + u8::from(IS_LINE)), &mut gap, speller)
+                let head = &text.head[usize::from(!IS_LINE)..];
+                room[..head.len()].copy_from_slice(head);
+                let end = text.head_length - u8::from(!IS_LINE);
+                self.copy::<{ Step::LEAST }>((text.steps, &mut left), room, (start, end), speller)
             },
         );
-        while let Some(mark) = gap.take()
-            && let Some(step) = self.left.next()
-        {
+        left
+    }
+
+    /// Takes the steps that [`Self::start`] has left.
+    #[inline(always)]
+    pub fn finish(self, left: &'static [Step], speller: &mut impl Speller, out: &mut Sheet) {
+        let mut left = Some(left);
+        while let Some([step, later @ ..]) = left.take() {
             let start = out.end();
-            speller.spell(step, mark == phrase::LITERAL, out);
+            match self.bare_number(step, speller) {
+                Some(number) => out.fill(|room: &mut [u8; 12]| {
+                    let length = room.first_chunk_mut().map_or(0, |room| write_hex(number, room));
+                    room[length..][..Name::SEPARATOR.len()].copy_from_slice(Name::SEPARATOR.as_bytes());
+                    length + Name::SEPARATOR.len()
+                }),
+                None => speller.spell(step, out),
+            }
             speller.note(step, start..out.end());
             let start = out.end() - usize::from(step.trim);
             out.cut(start);
             out.fill(
                 #[inline(always)]
-                |room| self.copy(room, (start, 0), &mut gap, speller),
+                |room| self.copy::<0>((later, &mut left), room, (start, 0), speller),
             );
         }
     }
 
-    /// Writes from `end` in a room that lies at `start`, until no phrase serves. Gives the new end, and in `gap`
-    /// what the next step has in place of a length.
     #[inline(always)]
-    fn copy(
-        &mut self,
+    fn is_guarded(self, step: &Step, speller: &impl Speller) -> bool {
+        u128::from_le_bytes(*self.code) as u64 & step.guard != 0 || speller.claims(step)
+    }
+
+    /// The number whose hex digits are all of a step's item.
+    #[inline(always)]
+    fn bare_number(self, step: &Step, speller: &impl Speller) -> Option<u32> {
+        let (word, shown, literal_type) = FormText::number(step, self.code)?;
+        let processor = speller.shows_bare_numbers().filter(|_| !self.is_guarded(step, speller))?;
+        let is_bare = literal_type.is_none_or(|value_type| {
+            let [[.., mark], _] = self.phrases.look_up(step, self.code);
+            *mark == phrase::LITERAL && inline_code(processor, value_type, word.into()).is_none()
+        });
+        is_bare.then_some(shown)
+    }
+
+    /// Writes from `end` in a room that lies at `start`, until no phrase serves, and notes the steps that are then left.
+    /// Gives the new end. There are at least `LEAST` steps.
+    #[inline(always)]
+    fn copy<const LEAST: usize>(
+        self,
+        (steps, left): (&'static [Step], &mut Option<&'static [Step]>),
         room: &mut Room,
         (start, mut end): (usize, u8),
-        gap: &mut Option<u8>,
         speller: &mut impl Speller,
     ) -> usize {
-        let head = u128::from_le_bytes(*self.code) as u64;
-        while let Some(step) = self.left.as_slice().first() {
-            if head & step.guard != 0 || speller.claims(step) {
-                *gap = Some(phrase::UNFIT);
+        let (first, later) = steps.split_at(LEAST);
+        let mut later = later.iter();
+        for (taken, step) in first.iter().enumerate() {
+            let Some(next) = self.take(step, room, (start, end), speller) else {
+                *left = Some(&steps[taken..]);
                 return end.into();
-            }
-            let [first @ [.., mark], second] = self.phrases.look_up(step, self.code);
-            let (at, mark, mut length) = (usize::from(end), *mark, *mark);
-            room[at..at + first.len()].copy_from_slice(first);
-            if mark >= phrase::LONG {
-                if mark >= phrase::UNFIT {
-                    *gap = Some(mark);
-                    return at;
-                }
-                room[at + phrase::SHORT..][..second.len()].copy_from_slice(second);
-                length -= phrase::LONG;
-            }
-            speller.note(step, start + at..start + at + usize::from(length));
-            end += length - step.trim;
-            self.left.next();
+            };
+            end = next;
+        }
+        while let Some(step) = later.as_slice().first() {
+            let Some(next) = self.take(step, room, (start, end), speller) else {
+                *left = Some(later.as_slice());
+                return end.into();
+            };
+            end = next;
+            later.next();
         }
         room[usize::from(end)] = b'\n';
         usize::from(end) + usize::from(IS_LINE)
+    }
+
+    /// Writes a step's phrase in the same way, if that serves. Gives the new end.
+    #[inline(always)]
+    fn take(self, step: &Step, room: &mut Room, (start, end): (usize, u8), speller: &mut impl Speller) -> Option<u8> {
+        if self.is_guarded(step, speller) {
+            return None;
+        }
+        let (at, [first @ [.., mark], second]) = (usize::from(end), self.phrases.look_up(step, self.code));
+        room[at..at + first.len()].copy_from_slice(first);
+        let mut length = *mark;
+        if length >= phrase::LONG {
+            std::hint::cold_path();
+            room[at + phrase::SHORT..at + phrase::COPIED].copy_from_slice(second);
+            length = (length < phrase::UNFIT).then(|| length - phrase::LONG)?;
+        }
+        speller.note(step, start + at..start + at + usize::from(length));
+        Some(end + (length - step.trim))
     }
 }

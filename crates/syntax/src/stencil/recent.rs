@@ -56,8 +56,7 @@ impl Recent {
         let [mask, value] = self.long[Format::number(head)];
         let (words, length) = select_unpredictable(head as u32 & mask == value, (head, 8), (head & 0xffff_ffff, 4));
         let place = (words.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 50) as usize & self.lines.len().wrapping_sub(1);
-        #[cfg(target_arch = "x86_64")]
-        self.lines.get(place).inspect(|line| safe_arch::prefetch_t0(*line));
+        self.lines.get(place).inspect(|line| crate::records::prefetch(*line));
         Key { words, length, place }
     }
 
