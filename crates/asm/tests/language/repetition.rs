@@ -76,12 +76,13 @@ fn a_known_modifier_keeps_to_its_place() {
             (code, Vec::from_iter(assembly.diagnostics.iter().map(ToString::to_string)))
         })
     };
-    let (load, typed) = ("buffer_load_dword v1, off, s[4:7],", "tbuffer_load_format_x v1, off, s[4:7], 0");
+    let (store, typed) = ("buffer_store_dword v1, off, s[4:7],", "tbuffer_load_format_x v1, off, s[4:7], 0");
     let cases = [
-        format!("{load} 0 offset:4 slc | ds_read_b32 v1, v2 offset:4 +4 | ds_read_b32 v1, v2 offset:4\r"),
-        format!("{load} 0 slc | {load} slc | {load} slc slc | {load} 0 slc slc | {load} 0 slc v1"),
-        format!("{load} 0 offset:n | n = 8 | ds_read_b32 v1, v2 offset:n"),
-        format!("{load} 0 scc | s_mov_b32 s0, s1, scc | s_mov_b32 s0, scc"),
+        format!("{store} 0 offset:4 slc | ds_read_b32 v1, v2 offset:4 +4 | ds_read_b32 v1, v2 offset:4\r"),
+        format!("{store} 0 slc | {store} slc | {store} slc slc"),
+        format!("{store} 0 slc | {store} 0 slc slc | {store} 0 slc v1"),
+        format!("{store} 0 offset:n | n = 8 | ds_read_b32 v1, v2 offset:n"),
+        format!("{store} 0 scc | s_mov_b32 s0, s1, scc | s_mov_b32 s0, scc"),
         format!("{typed} nfmt:2 | {typed} dfmt:4 nfmt:2 | {typed} dfmt:4 | {typed} nfmt:2 dfmt:4"),
         "ds_swizzle_b32 v1, v2 offset:swizzle(QUAD_PERM,0,0,0,0) | ds_read_b32 v1, v2 offset:swizzle(QUAD_PERM,0,0,0,0)"
             .into(),
