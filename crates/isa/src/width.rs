@@ -38,12 +38,8 @@ impl Instruction {
                 words => words,
             },
             Width::ImagePart | Width::ImageRest => {
-                let before = self
-                    .id()
-                    .slots()
-                    .filter(|other| other.listed)
-                    .take_while(|other| other.field.pieces[0] != slot.field.pieces[0])
-                    .count();
+                let listed = self.id().slots().filter(|other| other.listed);
+                let before = listed.take_while(|other| other.field.pieces[0] != slot.field.pieces[0]).count();
                 let left = self.address_words().saturating_sub(before as u8);
                 if slot.width == Width::ImagePart { left.min(1) } else { left }
             }
