@@ -1,7 +1,6 @@
 """Makes the inputs, times gfxasm beside LLVM 22 and prints a table. Exits 1 if a row misses its goal."""
 
 import argparse
-import math
 import re
 import shutil
 import subprocess
@@ -12,21 +11,39 @@ from pathlib import Path
 from bench import growth
 from bench.inputs import Inputs
 from bench.measure import BenchError, Command, Cost, copy_time, run
-from bench.rows import ROWS, Row
+from bench.rows import ROWS, Row, Workload
 
 ROOT = Path(__file__).resolve().parent.parent
 # An LLVM tool that takes longer than this runs only once.
 LONG_SECONDS = 10
+# Noise matters most in short runs, so both sides go on for that long, up to this many times.
+MOST_RUNS = 30
 COLUMNS = ["Row", "gfxasm", "Other", "Ratio", "Goal", "Instructions/s", "Input MB/s", "I/O alone", "Peak MB"]
 
 
-def _best(commands: Sequence[Command], out: Path, cores: int, runs: int, long: float = math.inf) -> Cost:
-    costs: list[Cost] = []
-    while len(costs) < runs and not any(cost.wall > long for cost in costs):
-        shutil.rmtree(out, ignore_errors=True)
-        out.mkdir()
-        costs.append(run(commands, out / "stdout", cores))
+def _run_afresh(commands: Sequence[Command], out: Path, cores: int) -> Cost:
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    return run(commands, out / "stdout", cores)
+
+
+def _best(costs: list[Cost]) -> Cost:
     return Cost(min(cost.wall for cost in costs), min(cost.cpu for cost in costs), costs[0].peak_bytes)
+
+
+def _run_in_turn(work: Workload, out: Path, runs: int, long: dict[str, Cost]) -> tuple[Cost, Cost]:
+    """The best of each side, ours first. `long` keeps the LLVM commands that run only once."""
+    key = repr(work.theirs)
+    ours: list[Cost] = []
+    theirs = [long[key]] if key in long else []
+    while len(ours) < runs or (len(ours) < MOST_RUNS and sum(cost.wall for cost in theirs) < LONG_SECONDS):
+        if key not in long:
+            theirs.append(_run_afresh(work.theirs, out, 1))
+            # Reading a large input from disk can take gfxasm that long too, which says nothing about its speed.
+            if theirs[0].wall > LONG_SECONDS and work.theirs != work.ours:
+                long[key] = theirs[0]
+        ours.append(_run_afresh(work.ours, out, work.our_cores))
+    return _best(ours), _best(theirs)
 
 
 def _count_instructions(gfxasm: Path, objects: Sequence[Path]) -> int:
@@ -36,14 +53,9 @@ def _count_instructions(gfxasm: Path, objects: Sequence[Path]) -> int:
         return sum(block.count(b"\t") for block in iter(lambda: stream.read(1 << 20), b"")) - len(objects)
 
 
-def _measure(row: Row, inputs: Inputs, out: Path, runs: int, by_cpu: bool, known: dict[str, Cost]) -> bool:
+def _measure(row: Row, inputs: Inputs, out: Path, runs: int, by_cpu: bool, long: dict[str, Cost]) -> bool:
     work = row.make(inputs, out)
-    if repr(work.theirs) not in known:
-        # Reading a large input from disk can take gfxasm that long too, which says nothing about its speed.
-        long = math.inf if work.theirs == work.ours else LONG_SECONDS
-        known[repr(work.theirs)] = _best(work.theirs, out, 1, runs, long)
-    theirs = known[repr(work.theirs)]
-    ours = _best(work.ours, out, work.our_cores, runs)
+    ours, theirs = _run_in_turn(work, out, runs, long)
     written = sum(path.stat().st_size for path in out.iterdir())
     shutil.rmtree(out)
     floor = min(copy_time(work.inputs, written, inputs.cache / "copy") for _ in range(runs))
@@ -74,7 +86,7 @@ def main() -> int:
     )
     parser.add_argument("--gfxasm", type=Path, help="the program to time (default: a fresh release build)")
     parser.add_argument("--cache", type=Path, default=ROOT / "bench" / "cache", help="where the inputs are kept")
-    parser.add_argument("--runs", type=int, default=3, help="the best of this many runs counts")
+    parser.add_argument("--runs", type=int, default=3, help="the least number of runs, of which the best counts")
     parser.add_argument("--cpu-time", action="store_true", help="compare processor time, on a busy machine")
     parser.add_argument("--growth", action="store_true", help="check instead that costs grow linearly")
     args = parser.parse_args()
@@ -92,8 +104,8 @@ def main() -> int:
         if args.growth:
             return 0 if growth.check(inputs, out) else 1
         print("| " + " | ".join(COLUMNS) + " |\n" + "|---" * len(COLUMNS) + "|")
-        known: dict[str, Cost] = {}
-        met = [_measure(row, inputs, out, args.runs, args.cpu_time, known) for row in rows]
+        long: dict[str, Cost] = {}
+        met = [_measure(row, inputs, out, args.runs, args.cpu_time, long) for row in rows]
         return 0 if all(met) else 1
     except (BenchError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -115,6 +115,8 @@ class Inputs:
 
         def column(suffix: str, index: int) -> Path:
             rows = self.text(f"encodings-{processor}.txt", table).read_text().splitlines()
-            return self.text(f"encodings-{processor}{suffix}", lambda: "".join(f"{row.split(';')[index]}\n" for row in rows))
+            return self.text(
+                f"encodings-{processor}{suffix}", lambda: "".join(f"{row.split(';')[index]}\n" for row in rows)
+            )
 
         return column(".s", 0), column(".hex", 1)
