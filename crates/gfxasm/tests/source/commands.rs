@@ -26,6 +26,13 @@ fn a_failed_run_leaves_the_output_alone() {
 }
 
 #[test]
+fn a_file_named_like_standard_output_is_not_in_the_way() {
+    let folder = Folder::new();
+    folder.write("-", "s_endpgm\n");
+    assert_eq!(folder.succeed(GFXASM, "mc -mcpu=gfx900 ./-").trim(), "s_endpgm");
+}
+
+#[test]
 fn messages_can_be_json_lines() {
     let folder = Folder::new();
     folder.write("bad.s", ".macro m\n.gloabl x\n.endm\nm\n");
