@@ -15,21 +15,15 @@ SOURCES = [0, 0x7C, 0xE9, 0xF9, 0xFA, 0x100]
 SECOND_WORDS = [0, 0x7C, 0xE9, 0xFA, 0x100, 0x7F << 16]
 
 
-def _listed(output: str) -> list[tuple[str, str]]:
-    """Each line's text and byte values. LLVM marks some operands as invalid in a comment; those lines are left out."""
-    return re.findall(r"^(\t[^/\n]*?) *; encoding: \[([0-9a-fx,]*)\]$", output, re.MULTILINE)
-
-
-def _encode(mc: Command, lines: Iterable[str]) -> list[tuple[str, str]]:
+def _listed(command: Command, lines: Iterable[str]) -> list[tuple[str, str]]:
+    """The text and byte values of each line that `mc` lists, unless a comment marks an operand as invalid."""
     source = "".join(f"{line}\n" for line in lines)
-    done = subprocess.run([*mc, "-show-encoding"], input=source, capture_output=True, text=True, check=False)
-    return _listed(done.stdout)
+    done = subprocess.run([*command, "-show-encoding"], input=source, capture_output=True, text=True, check=False)
+    return re.findall(r"^(\t[^/\n]*?) *; encoding: \[([0-9a-fx,]*)\]$", done.stdout, re.MULTILINE)
 
 
 def _decode(mc: Command, codes: Iterable[str]) -> list[tuple[str, str]]:
-    command = [*mc, "-disassemble", "-show-encoding"]
-    source = "".join(f"[{code}]\n" for code in codes)
-    return _listed(subprocess.run(command, input=source, capture_output=True, text=True, check=False).stdout)
+    return _listed([*mc, "-disassemble"], (f"[{code}]" for code in codes))
 
 
 def _walk(mc: Command, rng: random.Random) -> list[str]:
@@ -54,8 +48,8 @@ def instructions(ours: Command, theirs: Command) -> list[tuple[str, str]]:
     rng = random.Random(1)
     lines = _walk(ours, rng)
     rng.shuffle(lines)
-    pairs = dict.fromkeys(_encode(theirs, lines))
+    pairs = dict.fromkeys(_listed(theirs, lines))
     for mc in [theirs, ours]:
-        agreed = set(_encode(mc, (line for line, _ in pairs))) & set(_decode(mc, (code for _, code in pairs)))
+        agreed = set(_listed(mc, (line for line, _ in pairs))) & set(_decode(mc, (code for _, code in pairs)))
         pairs = dict.fromkeys(pair for pair in pairs if pair in agreed)
     return list(pairs)
