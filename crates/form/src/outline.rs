@@ -21,8 +21,8 @@ pub struct Outline {
     pub pattern: u16,
     /// As in [`crate::Form`].
     pub second: u16,
-    /// How many there are beyond [`crate::Step::LEAST`].
-    pub more_steps: u8,
+    /// How many steps there are.
+    pub step_count: u8,
     /// The length of the head.
     pub head_length: u8,
     /// The number of its [`Frame`].

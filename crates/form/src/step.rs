@@ -95,8 +95,6 @@ impl Step {
     pub const UNFIT: u8 = 1;
     /// More than the operands and modifiers of any form. The last place is for steps that belong to none.
     pub const PLACES: usize = 40;
-    /// Every form has at least this many, so that their number seldom needs a branch.
-    pub const LEAST: usize = 3;
 
     /// The same step, with its phrases chosen by a piece of a field.
     #[must_use]

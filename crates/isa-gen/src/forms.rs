@@ -61,7 +61,7 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, pla
             form: number,
             pattern: *patterns.entry(pattern).or_insert(number),
             second: form.second,
-            more_steps: (usize::from(own_steps.length) - Step::LEAST) as u8,
+            step_count: own_steps.length as u8,
             head_length: head.len().min(phrase::LONGEST_HEAD) as u8,
             frame: frames.number(&frame),
         });
@@ -98,7 +98,7 @@ struct Literal<'a>(&'a Outline);
 
 impl fmt::Debug for Literal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Outline { head, value, mask, length, steps, form, pattern, second, more_steps, head_length, frame } =
+        let Outline { head, value, mask, length, steps, form, pattern, second, step_count, head_length, frame } =
             self.0;
         write!(
             f,
@@ -107,7 +107,7 @@ impl fmt::Debug for Literal<'_> {
         )?;
         write!(
             f,
-            "pattern: {pattern}, second: {second}, more_steps: {more_steps}, head_length: {head_length}, frame: {frame} }}"
+            "pattern: {pattern}, second: {second}, step_count: {step_count}, head_length: {head_length}, frame: {frame} }}"
         )
     }
 }

@@ -9,6 +9,8 @@ use gfxasm_form::{
     Slot, Step, Style, ValueType, Width, WordNumber, phrase,
 };
 
+/// Every form has at least this many, so that their number seldom needs a branch.
+const LEAST_STEPS: usize = 3;
 /// Longer runs of registers are rare.
 const MOST_REGISTERS: u8 = 4;
 const NO_PLACE: u8 = Step::PLACES as u8 - 1;
@@ -62,7 +64,7 @@ impl Planner {
         if built.form.has(Rule::Wave32) && steps.iter().all(|(step, _)| step.table != Step::UNFIT) {
             steps.push((UNFIT, part(Item::Phrase, NO_PLACE)));
         }
-        steps.resize(steps.len().max(Step::LEAST), (EMPTY, part(Item::Phrase, NO_PLACE)));
+        steps.resize(steps.len().max(LEAST_STEPS), (EMPTY, part(Item::Phrase, NO_PLACE)));
         let numbered = |(step, part)| Step { part: self.parts.number(&part), ..step };
         in_short_runs(built, steps).into_iter().map(numbered).collect()
     }

@@ -58,7 +58,7 @@ pub struct FormText {
 impl FormText {
     #[inline(always)]
     pub(crate) fn new(outline: &'static Outline) -> Self {
-        let steps = &STEPS[outline.steps.into()..][..Step::LEAST + usize::from(outline.more_steps)];
+        let steps = &STEPS[outline.steps.into()..usize::from(outline.steps) + usize::from(outline.step_count)];
         Self { head: &outline.head, head_length: outline.head_length, steps }
     }
 

@@ -45,6 +45,10 @@ impl Term {
     }
 }
 
+fn is_rare((_, value): &ModifierArgument) -> bool {
+    matches!(value, ModifierValue::Number(number) if !COMMON_NUMBERS.contains(number))
+}
+
 type Entries = Records<(Letters, ModifierArgument)>;
 
 /// For one target.
@@ -85,7 +89,6 @@ impl Glossary {
             }
         }
         parser.item()?;
-        let is_rare = |(_, value): &ModifierArgument| matches!(value, ModifierValue::Number(number) if !COMMON_NUMBERS.contains(number));
         if !parser.modifiers.last().is_none_or(is_rare) && self.patience.count_miss() {
             self.learn(parser, padded, start..end);
         }

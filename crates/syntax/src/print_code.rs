@@ -103,13 +103,13 @@ impl CodePrinter {
             let start = out.end();
             // No phrase stands for a literal, so an instruction has none if phrases serve to its end.
             let own_length = match self.steps(at).start(&found.text(), &mut self.decoded(found, at), out) {
-                None => found.least_length(),
+                None => Some(found.least_length()),
                 Some(left) => self.finish(found, at, left, out),
             };
-            if at + own_length > length {
+            let Some(own_length) = own_length.filter(|own| at + own <= length) else {
                 out.cut(start);
                 break;
-            }
+            };
             comment((self.window(at), own_length), start, out);
             at += own_length;
         }
@@ -126,11 +126,11 @@ impl CodePrinter {
         Decoded { target: &self.target, found, code: self.window(at), instruction: None, operands_exist: true }
     }
 
-    /// Takes the steps that are left. Gives the instruction's length, or more than a run has if it is none after all.
+    /// Takes the steps that are left. Gives the instruction's length, unless it is none after all.
     #[inline(never)]
-    fn finish(&self, found: Located, at: usize, left: &'static [Step], out: &mut Sheet) -> usize {
+    fn finish(&self, found: Located, at: usize, left: &'static [Step], out: &mut Sheet) -> Option<usize> {
         let mut decoded = self.decoded(found, at);
         self.steps(at).finish(left, &mut decoded, out);
-        if decoded.operands_exist && found.suits_wave(&self.target) { found.length(decoded.code) } else { 2 * RUN }
+        (decoded.operands_exist && found.suits_wave(&self.target)).then(|| found.length(decoded.code))
     }
 }

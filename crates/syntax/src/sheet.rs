@@ -31,15 +31,6 @@ const SMALL_NUMBERS: [[u8; 4]; 256] = {
     table
 };
 
-/// Writes `0x` and the fewest digits. Gives their length.
-#[inline(always)]
-pub(crate) fn write_hex(word: u32, room: &mut [u8; 10]) -> usize {
-    let zeros = (word | 1).leading_zeros() / 4;
-    room[..2].copy_from_slice(b"0x");
-    room[2..].copy_from_slice(&hex_digits(word << (4 * zeros), false));
-    room.len() - zeros as usize
-}
-
 impl Sheet {
     /// An empty one that takes this much text before it has to move.
     pub fn with_capacity(capacity: usize) -> Self {
@@ -155,25 +146,8 @@ impl Sheet {
     pub(crate) fn decimal(&mut self, value: i64) {
         match SMALL_NUMBERS.get(value as usize) {
             Some(digits) => self.first(digits, digits[3].into()),
-            None => self.long_decimal(value),
+            None => self.text(value.format_into(&mut NumBuffer::new())),
         }
-    }
-
-    #[inline(never)]
-    fn long_decimal(&mut self, value: i64) {
-        if value.unsigned_abs() >= 100_000_000 {
-            return self.text(value.format_into(&mut NumBuffer::new()));
-        }
-        // Each step halves the width of the lanes: four digits in each, then two, then one.
-        let number = value.unsigned_abs();
-        let fours = (number / 10_000) | (number % 10_000) << 32;
-        let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
-        let pairs = hundreds | (fours - 100 * hundreds) << 16;
-        let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
-        let digits = tens | (pairs - 10 * tens) << 8;
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        self.first(b"-", (value < 0).into());
-        self.first(&(digits >> (8 * zeros) | 0x3030_3030_3030_3030).to_le_bytes(), 8 - zeros as usize);
     }
 
     #[inline(always)]
@@ -186,7 +160,15 @@ impl Sheet {
 
     #[inline(always)]
     fn hex_word(&mut self, word: u32) {
-        self.fill(|room| write_hex(word, room));
+        let zeros = (word | 1).leading_zeros() / 4;
+        self.fill(
+            #[inline(always)]
+            |room: &mut [u8; 10]| {
+                room[..2].copy_from_slice(b"0x");
+                room[2..].copy_from_slice(&hex_digits(word << (4 * zeros), false));
+                10 - zeros as usize
+            },
+        );
     }
 
     #[cold]

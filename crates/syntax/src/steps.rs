@@ -1,7 +1,6 @@
 //! Takes the steps that print a form.
 
 use crate::Sheet;
-use crate::sheet::write_hex;
 use gfxasm_isa::{FormText, Name, Phrasebook, Processor, Step, inline_code, phrase};
 use std::ops::Range;
 
@@ -46,7 +45,7 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
                 let head = &text.head[usize::from(!IS_LINE)..];
                 room[..head.len()].copy_from_slice(head);
                 let end = text.head_length - u8::from(!IS_LINE);
-                self.copy::<{ Step::LEAST }>((text.steps, &mut left), room, (start, end), speller)
+                self.copy((text.steps, &mut left), room, (start, end), speller)
             },
         );
         left
@@ -59,11 +58,10 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
         while let Some([step, later @ ..]) = left.take() {
             let start = out.end();
             match self.bare_number(step, speller) {
-                Some(number) => out.fill(|room: &mut [u8; 12]| {
-                    let length = room.first_chunk_mut().map_or(0, |room| write_hex(number, room));
-                    room[length..][..Name::SEPARATOR.len()].copy_from_slice(Name::SEPARATOR.as_bytes());
-                    length + Name::SEPARATOR.len()
-                }),
+                Some(number) => {
+                    out.hex(number.into());
+                    out.text(Name::SEPARATOR);
+                }
                 None => speller.spell(step, out),
             }
             speller.note(step, start..out.end());
@@ -71,7 +69,7 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
             out.cut(start);
             out.fill(
                 #[inline(always)]
-                |room| self.copy::<0>((later, &mut left), room, (start, 0), speller),
+                |room| self.copy((later, &mut left), room, (start, 0), speller),
             );
         }
     }
@@ -94,24 +92,16 @@ impl<const IS_LINE: bool> Steps<'_, IS_LINE> {
     }
 
     /// Writes from `end` in a room that lies at `start`, until no phrase serves, and notes the steps that are then left.
-    /// Gives the new end. There are at least `LEAST` steps.
+    /// Gives the new end.
     #[inline(always)]
-    fn copy<const LEAST: usize>(
+    fn copy(
         self,
         (steps, left): (&'static [Step], &mut Option<&'static [Step]>),
         room: &mut Room,
         (start, mut end): (usize, u8),
         speller: &mut impl Speller,
     ) -> usize {
-        let (first, later) = steps.split_at(LEAST);
-        let mut later = later.iter();
-        for (taken, step) in first.iter().enumerate() {
-            let Some(next) = self.take(step, room, (start, end), speller) else {
-                *left = Some(&steps[taken..]);
-                return end.into();
-            };
-            end = next;
-        }
+        let mut later = steps.iter();
         while let Some(step) = later.as_slice().first() {
             let Some(next) = self.take(step, room, (start, end), speller) else {
                 *left = Some(later.as_slice());
