@@ -218,7 +218,7 @@ impl<'a> Assembler<'a> {
             return self.skipped_statement(&mut { cursor }, known);
         }
         loop {
-            let first = cursor.peek();
+            let first = cursor.peek_after_blank();
             if !is_name_start(first) {
                 if cursor.at >= text.len() || first == b'#' {
                     return Ok(());
@@ -226,9 +226,9 @@ impl<'a> Assembler<'a> {
                 cursor.at = self.unusual_start(cursor)?;
                 continue;
             }
-            let (start, name) = (cursor.at, known.read_name(&mut cursor));
+            let (start, name) = (cursor.at, known.name(&mut cursor).unwrap_or_else(|| cursor.long_name()));
             let span = start..cursor.at;
-            match cursor.peek() {
+            match cursor.peek_after_blank() {
                 b':' => {
                     cursor.at += 1;
                     self.label(name, span, text);
@@ -242,7 +242,7 @@ impl<'a> Assembler<'a> {
             return match self.macros.find(name) {
                 Some(definition) => self.call_macro(&definition, span, &mut { cursor }),
                 None if first == b'.' => self.directive(name, span, &mut { cursor }, reader),
-                None => self.instruction(cursor, span, padded),
+                None => self.instruction(padded, text.len(), span),
             };
         }
     }
@@ -255,7 +255,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Reads a label that is a number or in quotes, or an assignment to a name in quotes. Gives where that ends.
-    #[inline(never)]
+    #[cold]
     fn unusual_start(&mut self, mut cursor: Cursor<'_>) -> Result<usize, Error> {
         let (start, mut ahead) = (cursor.at, cursor);
         let digits = ahead.take_while(|byte| byte.is_ascii_digit());

@@ -7,7 +7,7 @@ use crate::repeats::{Repeats, SHORT};
 use crate::{Emitted, Product, listing};
 use gfxasm_isa::Instruction;
 use gfxasm_syntax::{Cursor, Memo, Parsed, Patience, append_first};
-use std::ops::Range;
+use std::{hint::cold_path, ops::Range};
 
 /// About how many bytes of source there are for an instruction.
 const USUAL_LINE: usize = 45;
@@ -77,6 +77,7 @@ impl Assembler<'_> {
     #[inline(always)]
     fn announce_changes(&mut self) {
         if self.symbols.has_changed {
+            cold_path();
             self.symbols.has_changed = false;
             self.forget_repeats();
             self.memo.iter_mut().for_each(|memo| memo.symbol_changed());
@@ -98,10 +99,13 @@ impl Assembler<'_> {
         self.repeats.1.forget();
     }
 
-    /// The cursor is past the mnemonic.
+    /// The statement is the first `length` bytes of `padded`.
     #[inline(never)]
-    pub fn instruction(&mut self, cursor: Cursor<'_>, mnemonic: Range<usize>, padded: &[u8]) -> Outcome {
+    pub fn instruction(&mut self, padded: &[u8], length: usize, mnemonic: Range<usize>) -> Outcome {
+        let mut cursor = Cursor { text: &padded[..length], at: mnemonic.end };
+        cursor.peek_after_blank();
         if self.assumed.target.is_none() {
+            cold_path();
             self.extras.first_need_of_target = self.extras.first_need_of_target.or(Some(self.kept_position()));
             return Ok(());
         }
@@ -123,6 +127,7 @@ impl Assembler<'_> {
     fn emit_instruction(&mut self, parsed: &Parsed, text: &[u8]) -> Outcome {
         self.count_registers(parsed);
         if let Some(fixup) = &parsed.fixup {
+            cold_path();
             self.add_fixup(
                 Field::Instruction(fixup.kind),
                 fixup.offset.into(),
@@ -135,6 +140,7 @@ impl Assembler<'_> {
         }
         append_first(&mut self.sections.current.data, &parsed.instruction.bits().0, parsed.instruction.bytes().len());
         if let Some(fixup) = &parsed.fixup {
+            cold_path();
             self.pad_faulty_branch(&parsed.instruction, fixup.expression as NodeId);
         }
         Ok(())
@@ -158,7 +164,7 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[cold]
     fn place_instruction(&mut self, instruction: &Instruction, text: &[u8]) -> Outcome {
         if self.sections.current.nobits {
             self.ensure_contents(crate::directives::whole(&Cursor::new(text)))?;

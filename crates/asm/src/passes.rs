@@ -114,6 +114,13 @@ impl Assembler<'_> {
         }
     }
 
+    /// The same, for only as much as makes whole blocks.
+    pub fn flush_blocks(&mut self) {
+        if self.is_only_pass() {
+            self.listing.hand_over(|text| (self.write_listing)(text));
+        }
+    }
+
     fn better_assumptions(&mut self) -> Option<Assumptions> {
         if self.restart.is_some() || self.stopped {
             return self.restart.take();

@@ -35,11 +35,16 @@ impl Start {
     /// Like [`Cursor::name`].
     #[inline(always)]
     pub fn read_name<'t>(self, cursor: &mut Cursor<'t>) -> &'t [u8] {
-        if self.name == 0 || cursor.at != self.indent as usize {
-            return cursor.name();
-        }
-        cursor.at += self.name as usize;
-        &cursor.text[self.indent as usize..cursor.at]
+        self.name(cursor).unwrap_or_else(|| cursor.name())
+    }
+
+    /// Reads the name, if the cursor is at one that it knows.
+    #[inline(always)]
+    pub fn name<'t>(self, cursor: &mut Cursor<'t>) -> Option<&'t [u8]> {
+        (self.name != 0 && cursor.at == self.indent as usize).then(|| {
+            cursor.at += self.name as usize;
+            &cursor.text[self.indent as usize..cursor.at]
+        })
     }
 }
 

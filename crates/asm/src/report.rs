@@ -121,7 +121,7 @@ impl Assembler<'_> {
     #[cold]
     fn check_limits(&mut self, bytes: usize) -> Result<(), Error> {
         self.next_check = self.work + CHECK_INTERVAL;
-        self.flush_listing();
+        self.flush_blocks();
         if bytes > limits::EXPANDED_LINE && self.in_body() {
             return Err(self.fatal(0..bytes, format!("this line expands to more than {} bytes", limits::EXPANDED_LINE)));
         }

@@ -31,12 +31,8 @@ impl Caveats {
     /// Those of a slot.
     pub fn of(slot: &Slot) -> Self {
         let is_plain = slot.off == Off::Never && slot.width == Width::Fixed && slot.half == 0;
-        if is_plain { Self::of_run(slot.count[0].max(slot.count[1])) } else { Self(ANY) }
-    }
-
-    /// Those of a slot that always holds this many whole registers.
-    pub fn of_run(count: u8) -> Self {
-        Self(match count {
+        Self(match slot.count[0].max(slot.count[1]) {
+            _ if !is_plain => ANY,
             0 | 1 => OTHER_CODE,
             2 => OTHER_CODE | NO_PAIR,
             _ => OTHER_CODE | NO_RUN,

@@ -146,19 +146,14 @@ impl Span {
     }
 }
 
-/// One mnemonic in one encoding, with its operands and modifiers.
+/// One mnemonic in one encoding, with its operands and modifiers. What encoding reads lies in its first 64 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Form {
     /// The fixed bits, and the defaults of all others.
     pub value: u128,
     /// Which bits are fixed.
     pub mask: u128,
-    /// The bits of its modifiers, and of `neg`, `abs` and `sext`.
-    pub modifier_bits: u128,
-    /// The bits of modifiers that its format has and it lacks. Text would not show them.
-    pub reserved: u64,
-    /// What it does beyond its operands, as read by `Instruction::effects`.
-    pub effects: u64,
     /// Its operands.
     pub slots: Span,
     /// Its modifiers, in printed order.
@@ -167,14 +162,6 @@ pub struct Form {
     pub rules: u32,
     /// Which of its modifiers must be written, by bit.
     pub required: u16,
-    /// The word that is its mnemonic.
-    pub name: u16,
-    /// The word that is printed, with a suffix such as `_e32`.
-    pub spelling: u16,
-    /// The word that follows `::`, or 0.
-    pub second: u16,
-    /// The number of the set of its bits that are fixed, reserved or in several fields.
-    pub fields: u16,
     /// The number of the table that gives each modifier's place among its own.
     pub places: u16,
     /// Its length in 32-bit words, without a literal.
@@ -183,6 +170,20 @@ pub struct Form {
     pub encoding: Encoding,
     /// Its extra word.
     pub extension: Extension,
+    /// The word that is its mnemonic.
+    pub name: u16,
+    /// The word that is printed, with a suffix such as `_e32`.
+    pub spelling: u16,
+    /// The word that follows `::`, or 0.
+    pub second: u16,
+    /// The number of the set of its bits that are fixed, reserved or in several fields.
+    pub fields: u16,
+    /// The bits of its modifiers, and of `neg`, `abs` and `sext`.
+    pub modifier_bits: u128,
+    /// The bits of modifiers that its format has and it lacks. Text would not show them.
+    pub reserved: u64,
+    /// What it does beyond its operands, as read by `Instruction::effects`.
+    pub effects: u64,
 }
 
 impl Form {

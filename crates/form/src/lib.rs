@@ -3,6 +3,7 @@
 #![no_std]
 
 mod caveat;
+mod content;
 mod effect;
 mod field;
 mod form;
@@ -15,6 +16,7 @@ mod slot;
 mod step;
 
 pub use caveat::Caveats;
+pub use content::{Content, Half, Switch, scalar_alignment};
 pub use effect::{Counter, Flag};
 pub use field::{Bits, Field, Piece, Range};
 pub use form::{Encoding, Extension, Form, Rule, Span};
@@ -22,7 +24,7 @@ pub use length::{CodeTest, Format, Sources};
 pub use letters::{Letters, MOST_REGISTERS, Run};
 pub use lookup::{Meaning, Models, Sample, Word};
 pub use modifier::{ModifierSlot, Style};
-pub use outline::{Choice, EXTENSION_CODES, Frame, Index, Outline};
+pub use outline::{Choice, EXTENSION_CODES, Frame, Index, Outline, Pattern, Rows};
 pub use slot::{Access, Classes, Kind, Off, Presence, Role, Slot, ValueType, Width, code, written_slots};
 pub use step::{Item, Part, Step, WordNumber, phrase};
 

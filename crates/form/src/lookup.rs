@@ -53,10 +53,15 @@ impl Sample {
     #[inline(always)]
     pub fn of(text: &[u8]) -> Self {
         let read = |at: usize| text[at..].first_chunk().copied().map_or(0, u64::from_le_bytes);
-        Self(match (text.len().checked_sub(8), text.first_chunk(), text.last_chunk()) {
-            (Some(last), ..) => [0, last, last.min(8)].map(read),
-            (_, Some(&first), Some(&last)) => [first, last, [0; 4]].map(|end| u32::from_le_bytes(end).into()),
-            _ => [text.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)), 0, 0],
+        if let Some(last) = text.len().checked_sub(8) {
+            return Self([0, last, last.min(8)].map(read));
+        }
+        Self(match (text.first_chunk(), text.last_chunk()) {
+            (Some(&first), Some(&last)) => [first, last, [0; 4]].map(|end| u32::from_le_bytes(end).into()),
+            _ => {
+                let byte = |at: usize| text.get(at).copied().map_or(0, u64::from);
+                [byte(0) | byte(1) << 8 | byte(2) << 16, 0, 0]
+            }
         })
     }
 

@@ -1,23 +1,22 @@
 //! The little of a form that decoding, encoding and printing need, kept small so that a model's forms fit the cache.
 
-use crate::{CodeTest, phrase};
+use crate::{CodeTest, Form, phrase};
 
 /// What is a form's own, in one line of the cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, align(64))]
 pub struct Outline {
-    /// A tab, its mnemonic as it is printed, and a blank if operands follow.
+    /// A tab, its mnemonic as it is printed, and a blank if an operand is sure to follow.
     pub head: [u8; phrase::LONGEST_HEAD],
     /// Its fixed bits among the first 64, and the defaults of the reserved ones.
     pub value: u64,
     /// Which of the first 64 bits are fixed or reserved.
     pub mask: u64,
-    /// Where the [`crate::Step`]s start that print what follows the head.
+    /// Where the numbers of the [`crate::Step`]s start that print what follows the head.
     pub steps: u16,
     /// The number of the form.
     pub form: u16,
-    /// The number of the first form that is like it in all but its names, effects and `value`. They are few, so
-    /// their records stay in the cache.
+    /// The number of its [`Pattern`].
     pub pattern: u16,
     /// As in [`crate::Form`].
     pub second: u16,
@@ -30,6 +29,12 @@ pub struct Outline {
     /// The length in bytes, without a literal.
     pub length: u8,
 }
+
+/// Stands for the forms that are alike in all but their names, effects and the first 64 bits of `value`. They are few,
+/// and so stay in the cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(align(64))]
+pub struct Pattern(pub Form);
 
 /// What many forms share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -71,13 +76,16 @@ pub struct Index {
     pub start: u32,
     /// The bits of the opcode, after the shift.
     pub mask: u16,
-    /// How many choices there are for each of [`EXTENSION_CODES`], or 0 if it has no extension words.
-    pub stride: u16,
+    /// The number of its [`Rows`].
+    pub rows: u16,
     /// The lowest bit of the opcode.
     pub shift: u8,
-    /// The lowest bit of the source that can announce an extension word.
-    pub announcer: u8,
+    /// The lowest of the bits that choose a row, such as those of a source that can announce an extension word.
+    pub row_shift: u8,
 }
+
+/// For each value of nine bits that tell the forms of one opcode apart, where its choices start among those of a format.
+pub type Rows = [u16; 1 << 9];
 
 /// The operand codes that announce an extension word.
 pub const EXTENSION_CODES: [u16; 4] = [0xe9, 0xea, 0xf9, 0xfa];
@@ -85,18 +93,11 @@ pub const EXTENSION_CODES: [u16; 4] = [0xe9, 0xea, 0xf9, 0xfa];
 impl Index {
     /// The number of the [`Choice`] for an instruction's first 64 bits.
     #[inline(always)]
-    pub fn choice(&self, head: u64) -> usize {
-        static ROWS: [u8; 512] = {
-            let (mut rows, mut row) = ([0; 512], 0);
-            while row < EXTENSION_CODES.len() {
-                rows[EXTENSION_CODES[row] as usize] = row as u8 + 1;
-                row += 1;
-            }
-            rows
-        };
-        let row = ROWS[head.wrapping_shr(self.announcer.into()) as usize % ROWS.len()];
+    pub fn choice(&self, head: u64, rows: &[Rows]) -> usize {
+        let rows = &rows[usize::from(self.rows)];
+        let row = rows[head.wrapping_shr(self.row_shift.into()) as usize % rows.len()];
         let opcode = head.wrapping_shr(self.shift.into()) as usize & usize::from(self.mask);
-        self.start as usize + usize::from(row) * usize::from(self.stride) + opcode
+        self.start as usize + usize::from(row) + opcode
     }
 }
 

@@ -6,6 +6,7 @@ use crate::registers::{self, Registers, Spelled};
 use crate::source::camel_case;
 use crate::steps::Planner;
 use crate::tables::Tables;
+use crate::wording::Wording;
 use crate::words::{self, Alphabet, Numbers};
 use crate::{forms, phrases};
 use gfxasm_form::ModifierSlot;
@@ -29,7 +30,7 @@ const ENUM_FIELDS: &[(&str, &str)] = &[
 
 pub fn table<T: Debug>(name: &str, element: &str, entries: &[T]) -> String {
     let mut rows: String = entries.iter().map(|entry| format!("{entry:?},\n")).collect();
-    if let "Slot" | "ModifierSlot" | "Form" | "Step" | "Part" = element {
+    if let "Slot" | "ModifierSlot" | "Form" | "Pattern" | "Step" | "Part" = element {
         for (field, ty) in ENUM_FIELDS {
             rows = rows.replace(&format!(" {field}: "), &format!(" {field}: {ty}::"));
         }
@@ -58,7 +59,7 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         tables.names.iter().map(|name| &name.text[..]).chain([""]).chain(seconds).chain(modifiers.clone()).collect();
     let numbers: Numbers<'_> = texts.into_iter().zip(0..).collect();
     let declared: Vec<ModifierSlot> = description.modifiers.by_name.values().copied().collect();
-    let (alphabet, mut planner) = (&mut Alphabet::default(), Planner::new());
+    let (alphabet, mut planner) = (&mut Alphabet::default(), Planner::new(Wording::new(description)));
     let forms = forms::source(tables, &numbers, declared.len(), &mut planner);
     let words = words::source(description, tables, &numbers, alphabet);
     let constants = registers::constant_names(alphabet);
@@ -77,11 +78,12 @@ pub fn source(description: &Description<'_>, models: &[&Processor], tables: &Tab
         words,
         table("CONSTANT_NAMES", "u32", &constants),
         register_tables(description, models, &registers),
-        phrases::source(description, &registers, &planner.subjects.entries),
+        phrases::source(&planner.wording, &registers, &planner.contents),
         registers.alphabet.source(),
         renames(description, &numbers),
         table("CANDIDATES", "u16", &tables.candidates.entries),
         table("INDEXES", "Index", &tables.indexes.of_formats),
+        table("ROWS", "Rows", &tables.indexes.rows.entries),
         table("CHOICES", "Choice", &tables.indexes.choices.entries),
         table("CHOICE_LISTS", "u16", &tables.indexes.lists.entries),
         table("FORMATS", "Format", &tables.indexes.formats.entries),
@@ -99,7 +101,7 @@ fn processors(description: &Description<'_>, models: &[&Processor]) -> String {
     let record = |p: &Processor| {
         let mask: u128 = features.iter().enumerate().map(|(bit, f)| u128::from(p.features.contains(*f)) << bit).sum();
         let model = model_of(p, models);
-        let [sgprs, ttmps] = ["s", "ttmp"].map(|prefix| Registers::new(&description.names, model).numbered(prefix));
+        let [sgprs, ttmps] = Registers::new(&description.names, model).numbered();
         format!(
             "ProcessorRecord {{ name: {:?}, older_names: &{:?}, generation: {:?}, version: {:?}, elf_machine: {}, \
              features: {mask}, model: {model}, sgprs: {sgprs:?}, ttmps: {ttmps:?} }},\n",

@@ -2,22 +2,21 @@
 
 use crate::emit::table;
 use crate::operand::summarised;
-use crate::phrases::Subject;
 use crate::pool::Pool;
 use crate::steps::{Planner, head, is_grouped};
 use crate::tables::Tables;
 use crate::words::Numbers;
-use gfxasm_form::{CodeTest, Form, Frame, ModifierSlot, Outline, Rule, Slot, Step, phrase};
-use std::{collections::HashMap, fmt};
+use gfxasm_form::{CodeTest, Form, Frame, ModifierSlot, Outline, Pattern, Rule, Slot, phrase};
+use std::fmt;
 
-pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, planner: &mut Planner) -> String {
+pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, planner: &mut Planner<'_>) -> String {
     let (mut slots, mut modifiers) = (Pool::<Slot>::default(), Pool::<ModifierSlot>::default());
     let mut lists = Pool::<u16>::default();
     let (mut forms, mut shared_bits) = (Vec::new(), Pool::default());
     let (mut outlines, mut frames, mut steps) = (Vec::new(), Pool::default(), Pool::default());
     let mut places = Pool::default();
-    let mut patterns = HashMap::new();
-    for built in &tables.forms.entries {
+    let mut patterns = Pool::default();
+    for (built, &models) in tables.forms.entries.iter().zip(&tables.models) {
         let unwritten = gfxasm_form::Bits::from_low(built.form.value);
         let is_default = |slot: &ModifierSlot| slot.range.read(&slot.field, &unwritten) == slot.default.into();
         let defaults_hold =
@@ -36,7 +35,7 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, pla
             takes_wide: wide_literal != CodeTest::default(),
             wide_literal,
         };
-        let own_steps = steps.add(&planner.steps(built, &own_slots, &own_modifiers));
+        let own_steps = steps.add(&planner.plan(built, models, &own_slots, &own_modifiers));
         let head = head(built);
         let form = Form {
             rules: built.form.rules | u32::from(is_grouped(built) || !built.second.is_empty()) << Rule::Grouped as u32,
@@ -59,7 +58,7 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, pla
             length: 4 * words,
             steps: own_steps.start.try_into().expect("the steps have outgrown their 16-bit indexes"),
             form: number,
-            pattern: *patterns.entry(pattern).or_insert(number),
+            pattern: patterns.number(&Pattern(pattern)),
             second: form.second,
             step_count: own_steps.length as u8,
             head_length: head.len().min(phrase::LONGEST_HEAD) as u8,
@@ -67,19 +66,18 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, pla
         });
         forms.push(form);
     }
-    let phrases = |slot: &ModifierSlot| slot.has_phrases().then(|| planner.table(Subject::of_modifier(slot)));
-    let phrases = Vec::from_iter(modifiers.entries.iter().map(phrases).map(|table| table.unwrap_or(Step::EMPTY)));
     table("FORMS", "Form", &forms)
         + &format!("/// How many forms there are.\npub const FORM_COUNT: usize = {};\n", forms.len())
         + &table("OUTLINES", "Outline", &Vec::from_iter(outlines.iter().map(Literal)))
+        + &table("PATTERNS", "Pattern", &patterns.entries)
         + &table("PARTS", "Part", &planner.parts.entries)
         + &table("FRAMES", "Frame", &frames.entries)
-        + &table("STEPS", "Step", &steps.entries)
+        + &table("STEPS", "Step", &planner.steps.entries)
+        + &table("STEP_LISTS", "u16", &steps.entries)
         + &table("SHARED_BITS", "u128", &shared_bits.entries)
         + &table("SLOTS", "Slot", &slots.entries)
         + &table("MODIFIER_SLOTS", "ModifierSlot", &modifiers.entries)
         + &table("MODIFIER_PLACES", "[u8; crate::Modifier::ALL.len()]", &places.entries)
-        + &table("MODIFIER_PHRASES", "u8", &phrases)
         + &table("SLOT_LISTS", "u16", &lists.entries)
 }
 

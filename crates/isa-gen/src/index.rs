@@ -1,17 +1,19 @@
 //! The decoding index, which leads from an instruction's bits to the few forms that can match them.
 
 use crate::fields::{self, add_sources};
+use crate::gather::subsets;
 use crate::model::Entry;
 use crate::pool::Pool;
 use crate::processors::Processor;
 use crate::proof;
 use crate::source::Error;
-use gfxasm_form::{Choice, EXTENSION_CODES, Form, Format, Index, Sources};
+use gfxasm_form::{Choice, EXTENSION_CODES, Form, Format, Index, Rows, Sources};
 
 /// The bits at the top of the first word that choose a format.
 const FORMAT_BITS: u8 = 9;
 const WIDEST_OPCODE: u8 = 10;
 const SOURCE_MASK: u64 = 0x1ff;
+const ROW_MASK: u64 = (size_of::<Rows>() / size_of::<u16>() - 1) as u64;
 
 #[derive(Default)]
 pub struct Indexes {
@@ -19,6 +21,7 @@ pub struct Indexes {
     pub of_formats: Vec<Index>,
     /// Models share the runs that are equal.
     pub choices: Pool<Choice>,
+    pub rows: Pool<Rows>,
     /// Runs of form numbers, each after its length.
     pub lists: Pool<u16>,
     pub formats: Pool<Format>,
@@ -54,15 +57,17 @@ impl Indexes {
     fn add_format(&mut self, forms: &[Numbered<'_, '_>], stranger: u16, processor: &Processor) -> Result<(), Error> {
         let (shift, width) = opcode(forms);
         let source = forms.iter().find_map(|(_, entry)| announcer(&entry.built.form));
-        let (mut choices, at) = (Vec::new(), source.unwrap_or(0));
-        for code in [None].into_iter().chain(source.iter().flat_map(|_| EXTENSION_CODES.map(Some))) {
-            let suits = |(_, entry): &Numbered<'_, '_>| {
-                let form = &entry.built.form;
-                let has = |code: u16| {
-                    (u64::from(code) ^ (form.value >> at) as u64) & (form.mask >> at) as u64 & SOURCE_MASK == 0
-                };
-                code.map_or(announcer(form) != Some(at), has)
-            };
+        let row_shift = source.unwrap_or_else(|| row_shift(&split(forms, shift, width)));
+        let mut tests = Vec::from_iter(forms.iter().map(|(_, entry)| row_test(&entry.built.form, row_shift)));
+        tests.sort_unstable();
+        tests.dedup();
+        // Values that pass the same tests share a row.
+        let (mut choices, mut passed) = (Vec::new(), Pool::default());
+        let rows: Rows = std::array::from_fn(|bits| {
+            passed.number(&Vec::from_iter(tests.iter().filter(|(mask, value)| bits & mask == *value))) << width
+        });
+        for tests in passed.entries {
+            let suits = |(_, entry): &Numbered<'_, '_>| tests.contains(&&row_test(&entry.built.form, row_shift));
             for forms in split(&Vec::from_iter(forms.iter().copied().filter(suits)), shift, width) {
                 proof::check_bits(&Vec::from_iter(forms.iter().map(|(_, entry)| *entry)), processor)?;
                 let first = forms.first().filter(|(_, entry)| entry.built.form.mask >> 64 == 0);
@@ -71,10 +76,34 @@ impl Indexes {
                 choices.push(Choice { guess: first.map_or(stranger, |(number, _)| *number), all });
             }
         }
-        let (start, stride) = (self.choices.add(&choices).start, u16::from(source.is_some()) << width);
-        self.of_formats.push(Index { start, mask: (1 << width) - 1, stride, shift, announcer: at });
+        assert!(choices.len() <= u16::MAX.into(), "a format has outgrown its 16-bit rows");
+        let (start, rows) = (self.choices.add(&choices).start, self.rows.number(&rows));
+        self.of_formats.push(Index { start, mask: (1 << width) - 1, rows, shift, row_shift });
         Ok(())
     }
+}
+
+/// The fixed bits of a form among those that choose a row, and their values.
+fn row_test(form: &Form, row_shift: u8) -> (usize, usize) {
+    let [mask, value] = [form.mask, form.value & form.mask].map(|bits| (bits as u64 >> row_shift & ROW_MASK) as usize);
+    (mask, value)
+}
+
+/// The lowest of the nine bits that rule out the first form of an opcode for most of the others.
+fn row_shift(opcodes: &[Vec<Numbered<'_, '_>>]) -> u8 {
+    let telling = |first: &Form, other: &Form| (first.mask & (!other.mask | first.value ^ other.value)) as u64;
+    let pairs = opcodes.iter().flat_map(|forms| {
+        forms.iter().enumerate().flat_map(|(at, other)| forms[..at].iter().map(move |first| (first, other)))
+    });
+    let all = Vec::from_iter(pairs.map(|((_, first), (_, other))| telling(&first.built.form, &other.built.form)));
+    let worth = |shift: &u8| {
+        let seen = all.iter().map(|bits| (bits >> shift & ROW_MASK, *bits));
+        (
+            seen.clone().filter(|(part, _)| *part != 0).count(),
+            seen.filter(|(part, bits)| part << shift == *bits).count(),
+        )
+    };
+    (0..64).rev().max_by_key(worth).unwrap_or(0)
 }
 
 /// A form that no instruction with these format bits matches.
@@ -124,8 +153,7 @@ fn split<'a, 'b>(forms: &[Numbered<'a, 'b>], shift: u8, width: u8) -> Vec<Vec<Nu
     for numbered in forms {
         let form = &numbered.1.built.form;
         let (fixed, free) = ((form.value & form.mask) >> shift, (!form.mask >> shift) as usize & ones);
-        let subsets = std::iter::successors(Some(free), |subset| subset.checked_sub(1).map(|less| less & free));
-        subsets.for_each(|subset| groups[fixed as usize & ones | subset].push(*numbered));
+        subsets(free as u64).for_each(|subset| groups[fixed as usize & ones | subset as usize].push(*numbered));
     }
     groups
 }

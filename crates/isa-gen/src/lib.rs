@@ -5,6 +5,7 @@ mod effects;
 mod emit;
 mod fields;
 mod forms;
+mod gather;
 mod image;
 mod index;
 mod instruction;
@@ -24,6 +25,7 @@ mod source;
 mod steps;
 mod tables;
 mod vector;
+mod wording;
 mod words;
 
 pub use source::{Error, Line, read_folder};

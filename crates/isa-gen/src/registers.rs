@@ -11,6 +11,7 @@ use std::ops::Range;
 /// For each count and each high byte of an operand code, the number of a page.
 pub type Directory = [[u16; 4]; MOST_REGISTERS + 1];
 
+const BANKS: [&str; 2] = ["s", "ttmp"];
 const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
 
 /// The usual text of an inline constant.
@@ -27,6 +28,8 @@ pub fn constant_names(alphabet: &mut Alphabet) -> Vec<u32> {
 /// The registers of all models.
 pub struct Spelled<'a> {
     pub directories: Vec<Directory>,
+    /// For each model, as [`Registers::numbered`] gives them.
+    pub numbered: Vec<[Range<u16>; 2]>,
     pub pages: Vec<Letters>,
     pub alphabet: &'a Alphabet,
 }
@@ -38,7 +41,8 @@ impl<'a> Spelled<'a> {
             Registers::new(names, model).directory(processor, &mut pages, alphabet)
         };
         let directories = models.iter().enumerate().map(directory).collect();
-        Self { directories, pages: pages.entries, alphabet }
+        let numbered = (0..models.len()).map(|model| Registers::new(names, model).numbered()).collect();
+        Self { directories, numbered, pages: pages.entries, alphabet }
     }
 
     /// It is empty if the model has no such registers.
@@ -59,14 +63,16 @@ impl<'a> Registers<'a> {
         Self { names: names.iter().filter(is_own).collect() }
     }
 
-    /// The codes of the scalar registers that are written as this prefix and a number.
-    pub fn numbered(&self, prefix: &str) -> Range<u16> {
-        let bank = self.names.iter().find(|name| name.table == "register_bank" && name.text == prefix);
-        bank.map_or(0..0, |bank| bank.value as u16..bank.value as u16 + bank.count)
+    /// For each of [`BANKS`], the codes of the registers that are written as it and a number.
+    pub fn numbered(&self) -> [Range<u16>; 2] {
+        BANKS.map(|prefix| {
+            let bank = self.names.iter().find(|name| name.table == "register_bank" && name.text == prefix);
+            bank.map_or(0..0, |bank| bank.value as u16..bank.value as u16 + bank.count)
+        })
     }
 
     fn directory(&self, processor: &Processor, pages: &mut Pool<Letters>, alphabet: &mut Alphabet) -> Directory {
-        let banks = ["s", "ttmp"].map(|prefix| (prefix, self.numbered(prefix)));
+        let banks = Vec::from_iter(BANKS.into_iter().zip(self.numbered()));
         // On gfx125x, which has 1024 VGPRs, only a run's start must be below 256.
         let vector_end = if processor.meets("gfx125") { u16::MAX } else { 256 };
         std::array::from_fn(|count| {

@@ -1,143 +1,220 @@
 //! Plans the steps that print a form's operands and modifiers.
 
 use crate::fields::literal_test;
-use crate::phrases::{LANES_IN_A_PHRASE, LONGEST_FLAG, Subject};
+use crate::gather::{gathering, subsets};
+use crate::phrases::{CODE_BITS, Contents, Entry, LANES_IN_A_PHRASE, Modifiers, Page};
 use crate::pool::Pool;
 use crate::recipe::Built;
+use crate::wording::Wording;
 use gfxasm_form::{
-    Classes, CodeTest, Encoding, Field, Item, Kind, Letters, ModifierSlot, Off, Part, Piece, Presence, Range, Rule,
-    Slot, Step, Style, ValueType, Width, WordNumber, phrase,
+    Bits, Classes, CodeTest, Encoding, Field, Item, Kind, Letters, Models, ModifierSlot, Off, Part, Piece, Presence,
+    Range, Role, Rule, Slot, Step, Style, Switch, ValueType, phrase,
 };
+use std::collections::HashMap;
 
-/// Every form has at least this many, so that their number seldom needs a branch.
-const LEAST_STEPS: usize = 3;
-/// Longer runs of registers are rare.
-const MOST_REGISTERS: u8 = 4;
 const NO_PLACE: u8 = Step::PLACES as u8 - 1;
-const EMPTY: Step = Step { guard: 0, mask: 0, word: WordNumber::W0, rotation: 0, table: Step::EMPTY, trim: 0, part: 0 };
-const UNFIT: Step = Step { table: Step::UNFIT, ..EMPTY };
+/// The most bits that choose an operand's page, and that modifiers with one step have together.
+const MOST_BITS: u32 = 8;
+/// A wider modifier has a step of its own, so that a stencil can find its text.
+const WIDEST_JOINED: u32 = 4;
 
-/// Numbers the tables that steps read, and the parts that they stand for.
-pub struct Planner {
-    pub subjects: Pool<Subject>,
+type Planned = (Step, Part);
+
+/// Numbers steps, the pages that they read, and the parts that they stand for.
+pub struct Planner<'a> {
+    pub wording: Wording<'a>,
+    pub contents: Contents,
     pub parts: Pool<Part>,
+    pub steps: Pool<Step>,
+    gatherings: HashMap<u64, Step>,
+    longest: HashMap<ModifierSlot, usize>,
+    /// Those that have the form in hand.
+    models: Models,
 }
 
-impl Planner {
-    pub fn new() -> Self {
-        let mut subjects = Pool::default();
-        assert_eq!([Subject::Empty, Subject::Unfit].map(|it| subjects.number(&it) as u8), [Step::EMPTY, Step::UNFIT]);
-        Self { subjects, parts: Pool::default() }
+impl<'a> Planner<'a> {
+    pub fn new(wording: Wording<'a>) -> Self {
+        let (contents, parts, steps, gatherings, longest) = Default::default();
+        Self { wording, contents, parts, steps, gatherings, longest, models: 0 }
     }
 
-    pub fn table(&mut self, subject: Subject) -> u8 {
-        self.subjects.number(&subject).try_into().expect("the tables of phrases have outgrown their 8-bit numbers")
-    }
-
-    /// `slots` and `modifiers` are the numbers of the form's own.
-    pub fn steps(&mut self, built: &Built, slots: &[u16], modifiers: &[u16]) -> Vec<Step> {
+    /// The numbers of a form's steps. `slots` and `modifiers` are the numbers of the form's own.
+    pub fn plan(&mut self, built: &Built, models: Models, slots: &[u16], modifiers: &[u16]) -> Vec<u16> {
         assert!(slots.len() + modifiers.len() < Step::PLACES, "{} has too many parts", built.spelling);
-        let has_long_head = head(built).len() > phrase::LONGEST_HEAD;
-        let mut steps = Vec::from_iter(has_long_head.then_some((UNFIT, part(Item::RestOfHead, NO_PLACE))));
+        self.models = models;
+        let (head, mut steps) = (head(built), Vec::new());
+        if head.len() > phrase::LONGEST_HEAD {
+            steps.push(self.unfit("", Item::RestOfHead, NO_PLACE));
+            let blank = Step { has_phrases: true, ..self.single(&head[head.trim_end().len()..], 0) };
+            steps.push((blank, part(Item::Phrase, NO_PLACE)));
+        }
         if is_grouped(built) {
             assert!(built.second.is_empty(), "{} cannot leave out an operand", built.spelling);
-            steps.push((UNFIT, part(Item::Group, NO_PLACE)));
+            steps.push(self.unfit("", Item::Group, NO_PLACE));
         } else {
             for (place, (slot, &number)) in built.slots.iter().zip(slots).enumerate() {
                 let is_last = built.slots.get(place + 1).is_none_or(|next| next.second != slot.second);
                 let trim = if is_last { Letters::SEPARATOR.len() as u8 } else { 0 };
-                let is_value = matches!(slot.kind, Kind::Value | Kind::Vcc | Kind::Literal);
-                let item = if is_value { Item::Value(number) } else { Item::Immediate(number) };
-                let (number, literal) = bare_number(built, slot).unwrap_or_default();
-                let step = Step { trim, ..self.operand(slot) };
-                steps.push((step, Part { item, place: place as u8, number, literal }));
-                steps.extend((is_last && place + 1 < slots.len()).then_some((UNFIT, part(Item::Second, NO_PLACE))));
+                let (step, part) = self.operand(built, slot, number, place as u8);
+                steps.push((Step { trim, ..step }, part));
+                steps.extend((is_last && place + 1 < slots.len()).then(|| self.unfit("", Item::Second, NO_PLACE)));
             }
         }
-        for ((slot, &number), place) in built.modifiers.iter().zip(modifiers).zip(slots.len() as u8..) {
-            match slot.style {
-                Style::Lanes => steps.extend(self.lanes(slot).map(|step| (step, part(Item::Phrase, place)))),
-                _ => steps.push((self.modifier(slot, built.form.encoding), part(Item::Modifier(number), place))),
-            }
+        let mut done = 0;
+        while done < modifiers.len() {
+            let run = self.joined(built, &built.modifiers[done..]);
+            steps.extend(self.modifiers(built, run, modifiers[done], (slots.len() + done) as u8));
+            done += run.len();
         }
         // Only where it works something out does the listing of a run of code look at the wave size.
-        if built.form.has(Rule::Wave32) && steps.iter().all(|(step, _)| step.table != Step::UNFIT) {
-            steps.push((UNFIT, part(Item::Phrase, NO_PLACE)));
+        if built.form.has(Rule::Wave32) && steps.iter().all(|(step, _)| step.has_phrases) {
+            steps.push(self.unfit("", Item::Phrase, NO_PLACE));
         }
-        steps.resize(steps.len().max(LEAST_STEPS), (EMPTY, part(Item::Phrase, NO_PLACE)));
-        let numbered = |(step, part)| Step { part: self.parts.number(&part), ..step };
-        in_short_runs(built, steps).into_iter().map(numbered).collect()
+        steps
+            .into_iter()
+            .map(|(step, part)| self.steps.number(&Step { part: self.parts.number(&part), ..step }))
+            .collect()
     }
 
-    fn operand(&mut self, slot: &Slot) -> Step {
-        match slot.kind {
-            Kind::Value | Kind::Vcc => self.value(slot),
-            Kind::Literal => Step { table: self.table(Subject::Literal), ..EMPTY },
-            _ => UNFIT,
+    /// A step that has a page for each value of some bits. `page` gives it, with the bytes before its first phrase.
+    fn paged(&mut self, choosers: u64, page: impl Fn(u64) -> (Page, u16)) -> Step {
+        let (step, contents) =
+            (*self.gatherings.entry(choosers).or_insert_with(|| gathering(choosers)), &mut self.contents);
+        let mut entries = Vec::new();
+        for bits in subsets(choosers) {
+            let (page, skipped) = page(bits);
+            let entry = Entry { page: contents.pages.number(&page), skipped };
+            entries.resize(entries.len().max(step.page(bits) + 1), entry);
+            entries[step.page(bits)] = entry;
         }
+        let start = contents.entries.add(&entries).start as usize;
+        contents.users.resize(contents.entries.entries.len(), 0);
+        contents.users[start..][..entries.len()].iter_mut().for_each(|users| *users |= self.models);
+        Step { pages: start as u32, ..step }
     }
 
-    fn value(&mut self, slot: &Slot) -> Step {
-        let is_simple = slot.off == Off::Never && slot.width == Width::Fixed && slot.value_type != ValueType::SplatF16;
-        let is_short = slot.count.iter().all(|&count| count <= if slot.half == 0 { MOST_REGISTERS } else { 1 });
-        let marks = [slot.neg, slot.abs, slot.sext, slot.half].into_iter().filter(|&at| at != 0);
-        let Some((piece, guard)) = main_piece(&slot.field, marks).filter(|_| is_simple && is_short) else {
-            return UNFIT;
-        };
-        let (first, counts, swaps_null, has_half) = (slot.field.xor, slot.count, slot.swaps_null, slot.half != 0);
-        let table = self.table(Subject::Operand { first, counts, swaps_null, has_half });
-        Step { guard, table, ..EMPTY }.reading(piece, phrase::OPERAND_SCALE)
+    fn single(&mut self, text: &str, mark: u8) -> Step {
+        self.paged(0, |_| (Page::Single(text.into(), mark), 0))
     }
 
-    fn modifier(&mut self, slot: &ModifierSlot, encoding: Encoding) -> Step {
-        // Their text depends on more than their own value.
-        let is_dependent = slot.with_halves || slot.style == Style::List && encoding == Encoding::Vinterp;
-        match main_piece(&slot.field, [].into_iter()) {
-            Some((piece, guard)) if slot.has_phrases() && !is_dependent && slot.field.xor == 0 => {
-                Step { guard, table: self.table(Subject::of_modifier(slot)), ..EMPTY }
-                    .reading(piece, phrase::MODIFIER_SCALE)
+    fn unfit(&mut self, start: &str, item: Item, place: u8) -> Planned {
+        (self.single(start, 0), part(item, place))
+    }
+
+    fn operand(&mut self, built: &Built, slot: &Slot, number: u16, place: u8) -> Planned {
+        let (step, item) = match slot.kind {
+            Kind::Value | Kind::Vcc => {
+                (self.value(built, slot).unwrap_or_else(|| self.single("", 0)), Item::Value(number))
             }
-            _ => match guard(slot.field.positions()) {
-                Some(guard) if !slot.always && slot.default == 0 && slot.field.xor == 0 => Step { guard, ..EMPTY },
-                _ => UNFIT,
-            },
-        }
+            Kind::Literal => (self.single("", phrase::LITERAL), Item::Value(number)),
+            _ => (self.single("", 0), Item::Immediate(number)),
+        };
+        (step, with_bare_number(part(item, place), built, slot).unwrap_or(part(item, place)))
     }
 
-    fn lanes(&mut self, slot: &ModifierSlot) -> [Step; 3] {
+    fn value(&mut self, built: &Built, slot: &Slot) -> Option<Step> {
+        let widest = slot.field.pieces().max_by_key(|piece| piece.width).unwrap_or_default();
+        let main = Piece { mask: widest.mask % (1 << CODE_BITS), ..widest };
+        let flag = |switch| built.modifiers.iter().find(|it| Switch::from_name(self.wording.name(it)) == Some(switch));
+        let flags = Vec::from_iter(Switch::ALL.iter().map(|&switch| flag(switch)));
+        let base = built.slots.iter().find(|slot| slot.role == Role::ScalarAddress);
+        let mut others = mask_of(&slot.field) & !main.place(u32::MAX);
+        slot.width.switched(slot.count[0], |switch| {
+            let field = if switch == Switch::ScalarBase {
+                base.map(|it| &it.field)
+            } else {
+                flags[switch as usize].map(|it| &it.field)
+            };
+            others |= field.map_or(0, mask_of);
+            false
+        })?;
+        let off = if let Off::Bit(at) | Off::VccBit(at) = slot.off { at } else { 0 };
+        let marks = [slot.neg, slot.abs, slot.sext, slot.half * u8::from(!slot.half_in_code)];
+        others = marks.into_iter().filter(|&at| at != 0).fold(others, |others, at| others | 1 << at);
+        others |= u128::from(matches!(slot.off, Off::Bit(_) | Off::VccBit(_))) << off;
+        let is_plain =
+            main.mask & u32::from(slot.field.xor) == 0 && main.word() < 4 && others & main.place(u32::MAX) == 0;
+        let choosers = u64::try_from(others & !built.form.mask).ok().filter(|bits| bits.count_ones() <= MOST_BITS)?;
+        (is_plain && slot.value_type != ValueType::SplatF16).then_some(())?;
+        let step = self.paged(choosers, |chosen| {
+            let bits = Bits::from_low(built.form.value & built.form.mask & others | u128::from(chosen));
+            let is_on = |switch| match switch {
+                Switch::ScalarBase => base.is_some_and(|base| base.is_scalar_base(&bits)),
+                _ => flags[switch as usize].is_some_and(|flag| flag.field.read(&bits) != 0),
+            };
+            let count = slot.count.map(|count| slot.width.switched(count, is_on).unwrap_or(count));
+            let (page, first) = Page::of_operand(slot, &bits, count);
+            (page, u16::from(first) << phrase::SHORT_SCALE)
+        });
+        Some(step.reading(main, phrase::SHORT_SCALE))
+    }
+
+    fn longest(&mut self, run: &[ModifierSlot]) -> usize {
+        run.iter().map(|slot| *self.longest.entry(*slot).or_insert_with(|| self.wording.longest(slot))).sum()
+    }
+
+    /// The first of some modifiers, and those after it that fit the same phrase.
+    fn joined<'m>(&mut self, built: &Built, slots: &'m [ModifierSlot]) -> &'m [ModifierSlot] {
+        let is_small = |slot: &ModifierSlot| {
+            slot.has_phrases() && slot.field.width() <= WIDEST_JOINED && !is_selection(built, slot)
+        };
+        let fits = |run: &&[ModifierSlot]| {
+            let bits = run.iter().fold(0, |bits, slot| bits | mask_of(&slot.field));
+            let others = bits & !window(bits).place(u32::MAX);
+            let is_compact = bits.count_ones() <= MOST_BITS && others.count_ones() <= 3 && others >> 64 == 0;
+            run.iter().all(is_small) && is_compact && self.longest(run) <= phrase::LONG
+        };
+        (2..=slots.len()).map(|count| &slots[..count]).take_while(fits).last().unwrap_or(&slots[..1])
+    }
+
+    /// `number` and `place` are those of the first in a run.
+    fn modifiers(&mut self, built: &Built, run: &[ModifierSlot], number: u16, place: u8) -> Vec<Planned> {
+        let (first, name) = (&run[0], self.wording.name(&run[0]));
+        match first.style {
+            Style::Lanes => return self.lanes(first).into(),
+            Style::Format | Style::Swizzle => return vec![self.unfit("", Item::Symbolic(number), place)],
+            _ if first.has_phrases() => {}
+            Style::Decimal | Style::Hex if first.default == 0 => {
+                let item = Item::Offset { is_hex: first.style == Style::Hex, always: first.always };
+                let (step, part) = self.unfit(&format!(" {name}:"), item, place);
+                return vec![(step, with_number(part, &first.field, first.range).expect("an offset lies in one run"))];
+            }
+            _ => panic!("the {name} of {} is too wide to be printed", built.spelling),
+        }
+        let is_hinted = run.iter().any(|slot| self.wording.name(slot) == "th");
+        let scope =
+            built.modifiers.iter().find(|slot| is_hinted && self.wording.name(slot) == "scope").map(|it| it.field);
+        let bits = run.iter().map(|slot| &slot.field).chain(&scope).fold(0, |bits, field| bits | mask_of(field));
+        let chooser = window(bits);
+        let Ok(choosers) = u64::try_from(bits & !chooser.place(u32::MAX)) else {
+            assert_eq!(first.style, Style::NamedOrNumber, "the {name} of {} is too scattered", built.spelling);
+            return vec![self.unfit("", Item::Symbolic(number), place)];
+        };
+        let (longest, item) =
+            (self.longest(run), if is_selection(built, first) { Item::Selection } else { Item::Phrase });
+        let step = |skipped| {
+            let page = |bits: u64| Modifiers { slots: run.into(), scope, bits: bits.into(), chooser, skipped };
+            let step =
+                self.paged(choosers, |bits| (Page::Modifiers(page(bits)), 0)).reading(chooser, phrase::LONG_SCALE);
+            (step, part(item, if run.len() == 1 { place } else { NO_PLACE }))
+        };
+        (0..longest).step_by(phrase::LONG).map(step).collect()
+    }
+
+    fn lanes(&mut self, slot: &ModifierSlot) -> [Planned; 3] {
         let Field { pieces: [whole, ..], count: 1, xor: 0, .. } = slot.field else { panic!("lanes lie in one run") };
-        [0, 1, 2].map(|part| {
-            let skipped = 3 * LANES_IN_A_PHRASE * part;
+        [0, 1, 2].map(|third| {
+            let (skipped, name) = (3 * LANES_IN_A_PHRASE * third, self.wording.name(slot));
             let piece = Piece::new(whole.at + skipped, (whole.width - skipped).min(3 * LANES_IN_A_PHRASE), 0);
-            Step { table: self.table(Subject::Lanes { id: slot.id, part }), ..EMPTY }
-                .reading(piece, phrase::OPERAND_SCALE)
+            let step = self.paged(0, |_| (Page::Lanes(name.into(), third), 0)).reading(piece, phrase::SHORT_SCALE);
+            (step, part(Item::Phrase, NO_PLACE))
         })
     }
 }
 
-/// A tab, its mnemonic as it is printed, and a blank if operands follow.
+/// A tab, its mnemonic as it is printed, and a blank if an operand is sure to follow.
 pub fn head(built: &Built) -> String {
-    format!("\t{}{}", built.spelling, if built.slots.is_empty() { "" } else { " " })
-}
-
-fn part(item: Item, place: u8) -> Part {
-    Part { item, place, ..Part::default() }
-}
-
-/// [`Part::number`] and [`Part::literal`] for an operand that has them.
-fn bare_number(built: &Built, slot: &Slot) -> Option<(Piece, Option<ValueType>)> {
-    let Field { pieces: [first, ..], count, xor, .. } = slot.field;
-    let takes_literal = slot.kind == Kind::Literal || slot.kind == Kind::Value && slot.classes.meets(Classes::LITERAL);
-    let is_short = slot.value_type.bits() < 64 && literal_test(built, 2) == CodeTest::default();
-    let (piece, literal) = match slot.kind {
-        Kind::Hex if (count, xor) == (1, 0) && slot.range != Range::Signed => (first, None),
-        _ if takes_literal && is_short => {
-            let width = if slot.kind == Kind::Value { slot.value_type.bits() } else { 32 };
-            (Piece::new(32 * built.form.words, width as u8, 0), Some(slot.value_type))
-        }
-        _ => return None,
-    };
-    (piece.word() < 4).then_some((piece, literal))
+    format!("\t{}{}", built.spelling, if built.slots.is_empty() || is_grouped(built) { "" } else { " " })
 }
 
 /// Whether it may leave out operands, or put something other than commas between those of one mnemonic.
@@ -146,35 +223,43 @@ pub fn is_grouped(built: &Built) -> bool {
     built.slots.iter().any(|slot| has_groups || slot.presence == Presence::Quiet)
 }
 
-/// Puts an empty gap wherever phrases could otherwise add up to too much.
-fn in_short_runs(built: &Built, steps: Vec<(Step, Part)>) -> Vec<(Step, Part)> {
-    let (mut length, mut all) = (head(built).len(), Vec::new());
-    for (step, own @ Part { item, place, .. }) in steps {
-        let style = || built.modifiers[usize::from(place) - built.slots.len()].style;
-        let longest = match item {
-            _ if [Step::EMPTY, Step::UNFIT].contains(&step.table) => 0,
-            Item::Modifier(_) if style() == Style::Flag => LONGEST_FLAG,
-            Item::Modifier(_) => phrase::COPIED,
-            _ => phrase::SHORT,
-        };
-        if length + longest + "\n".len() > phrase::LONGEST_RUN {
-            all.push((UNFIT, part(Item::Phrase, NO_PLACE)));
-            length = 0;
-        }
-        length = if step.table == Step::UNFIT { 0 } else { length + longest };
-        all.push((step, own));
+fn is_selection(built: &Built, slot: &ModifierSlot) -> bool {
+    slot.style == Style::List && built.form.encoding == Encoding::Vinterp
+}
+
+fn part(item: Item, place: u8) -> Part {
+    Part { item, place, ..Part::default() }
+}
+
+fn with_number(part: Part, field: &Field, range: Range) -> Option<Part> {
+    let Field { pieces: [number, ..], count: 1, xor: 0, .. } = *field else { return None };
+    let sign = u32::from(range == Range::Signed) << (field.width() - 1);
+    (number.word() < 4).then_some(Part { number, sign, ..part })
+}
+
+/// For an operand whose text can be the hex digits of some bits.
+fn with_bare_number(part: Part, built: &Built, slot: &Slot) -> Option<Part> {
+    if slot.kind == Kind::Hex {
+        return with_number(part, &slot.field, slot.range);
     }
-    all
+    let takes_literal = slot.kind == Kind::Literal || slot.kind == Kind::Value && slot.classes.meets(Classes::LITERAL);
+    let is_short = slot.value_type.bits() < 64 && literal_test(built, 2) == CodeTest::default();
+    let width = if slot.kind == Kind::Value { slot.value_type.bits().min(32) } else { 32 };
+    let number = Piece::new(32 * built.form.words, width as u8, 0);
+    (takes_literal && is_short && number.word() < 4).then_some(Part { number, literal: Some(slot.value_type), ..part })
 }
 
-/// A field's widest run if that can index a table, and a guard for its other bits and some more.
-fn main_piece(field: &Field, more: impl Iterator<Item = u8>) -> Option<(Piece, u64)> {
-    let main = field.pieces().max_by_key(|piece| piece.width).unwrap_or_default();
-    let others = field.pieces().filter(|piece| *piece != main).flat_map(|piece| piece.at..piece.at + piece.width);
-    let is_plain = main.mask <= 0x1ff && main.mask & u32::from(field.xor) == 0 && main.word() < 4;
-    is_plain.then_some((main, guard(others.chain(more))?))
+fn mask_of(field: &Field) -> u128 {
+    field.pieces().fold(0, |mask, piece| mask | piece.place(u32::MAX))
 }
 
-fn guard(mut positions: impl Iterator<Item = u8>) -> Option<u64> {
-    positions.try_fold(0, |guard, at| Some(guard | 1u64.checked_shl(at.into())?))
+/// The most of some bits that can choose a phrase. Those past the first 64 come first, as they cannot choose a page.
+fn window(bits: u128) -> Piece {
+    const WIDEST: u8 = 9;
+    let from = |at: u8| {
+        let piece = Piece::new(at, WIDEST.min(32 - at % 32), 0);
+        Piece { mask: piece.mask & (bits >> at) as u32, ..piece }
+    };
+    let windows = (0..128).filter(|at| bits >> at & 1 != 0).map(from);
+    windows.max_by_key(|piece| (piece.at >= 64, piece.mask.count_ones(), !piece.mask)).unwrap_or_default()
 }

@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 #[derive(Default)]
 pub struct Tables {
     pub forms: Pool<Built>,
+    /// For each form, those that have it.
+    pub models: Vec<Models>,
     pub indexes: Indexes,
     pub model_count: usize,
     /// Runs of form numbers, in order of preference, each after its length.
@@ -34,7 +36,9 @@ impl Tables {
             let mut numbered: Vec<(u16, &Entry<'_>)> =
                 entries.iter().map(|e| (tables.forms.number(&e.built), e)).collect();
             let mut candidates: BTreeMap<&String, Vec<u16>> = BTreeMap::new();
+            tables.models.resize(tables.forms.entries.len(), 0);
             for (number, entry) in &numbered {
+                tables.models[usize::from(*number)] |= 1 << bit;
                 entry.texts.iter().for_each(|text| candidates.entry(text).or_default().push(*number));
             }
             for (text, forms) in candidates {

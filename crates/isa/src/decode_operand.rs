@@ -1,20 +1,8 @@
 //! Reads one operand from its slot.
 
 use crate::constant::inline_value;
-use crate::{Half, Halves, Instruction, Name, Operand, Register, scalar_alignment};
-use gfxasm_form::{Classes, Kind, Off, Slot, ValueType, code};
-
-/// Stands for `off`, and is no operand's code.
-const OFF: u16 = 0x200;
-
-/// What a slot for registers holds.
-#[derive(Clone, Copy)]
-#[repr(align(4))]
-struct Content {
-    code: u16,
-    count: u8,
-    half: Option<Half>,
-}
+use crate::{Half, Halves, Instruction, Name, Operand, Register};
+use gfxasm_form::{Classes, Content, Kind, Slot, ValueType, code};
 
 impl Instruction {
     /// The value in one of its form's slots.
@@ -49,29 +37,15 @@ impl Instruction {
 
     #[inline(never)]
     fn content_with_caveats(&self, slot: &Slot) -> Content {
-        let (code, count, processor) = (slot.code(&self.bits), self.width(slot), self.target().processor);
-        let code = match slot.off {
-            Off::Width if count == 0 => OFF,
-            Off::Code(off) if code == off.into() => OFF,
-            Off::Bit(enable) if !self.bits.bit(enable) => OFF,
-            Off::VccBit(other) if !self.bits.bit(other) => code::VCC,
-            _ if code >= code::VGPR && slot.half != 0 => {
-                let half = Some(if self.bits.bit(slot.half) { Half::High } else { Half::Low });
-                return Content { code: if slot.half_in_code { code & !0x80 } else { code }, count: 1, half };
-            }
-            // The hardware ignores the low bits of a run of SGPRs.
-            _ if processor.sgprs().contains(&code) || processor.ttmps().contains(&code) => {
-                code & !(scalar_alignment(count) - 1)
-            }
-            _ => code,
-        };
-        Content { code, count, half: None }
+        let processor = self.target().processor;
+        let is_numbered = |code| processor.sgprs().contains(&code) || processor.ttmps().contains(&code);
+        slot.content(&self.bits, self.width(slot), is_numbered)
     }
 
     #[inline(always)]
     fn value(&self, slot: &Slot, Content { code, count, half }: Content) -> Operand {
         match code {
-            OFF => Operand::Off,
+            Content::OFF => Operand::Off,
             code::LITERAL => Operand::Literal(self.literal(false)),
             code::LITERAL64 if slot.classes.meets(Classes::LITERAL64) => Operand::Literal(self.literal(true)),
             _ if Classes::of(code) == Classes::CONSTANT => Operand::Constant(inline_value(slot.value_type, code)),

@@ -1,6 +1,7 @@
 //! An instruction while it is encoded. Every value reaches its bits through [`Draft::write`], which loses nothing.
 
 use crate::{Cause, FormId, Instruction, Target};
+use core::hint::cold_path;
 use gfxasm_form::{Bits, Field, Piece, Range};
 
 pub(crate) struct Draft {
@@ -9,6 +10,7 @@ pub(crate) struct Draft {
     written: Bits,
 }
 
+#[cold]
 #[inline]
 fn bits_in_range(field: &Field, range: Range, value: i64) -> Result<u32, Cause> {
     let (least, greatest) = range.limits(field.width());
@@ -39,8 +41,9 @@ impl Draft {
             return Err(Cause::Class);
         }
         self.write_piece(&field.pieces[0], stored)?;
-        if field.count > 1 && !self.write_later_pieces(field, stored, used) {
-            return Err(Cause::Conflict);
+        if field.count > 1 {
+            cold_path();
+            self.write_later_pieces(field, stored, used).ok_or(Cause::Conflict)?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use crate::{
     Argument, Cause, Culprit, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
     ModifierValue, RegisterFile, Spelling, Table, Target, Word,
 };
+use core::hint::cold_path;
 use gfxasm_form::{Form, ModifierSlot, Rule, Slot, Style, Width, written_slots};
 
 /// All that was written for one instruction.
@@ -48,6 +49,7 @@ pub fn encode_into(target: &Target, request: &Request<'_>, instruction: &mut Ins
     encode_later_form(target, request, misses, instruction)
 }
 
+#[cold]
 #[inline(never)]
 fn encode_later_form(
     target: &Target,
@@ -194,6 +196,7 @@ impl<'a> Encoder<'a> {
         }
         self.operands(slots, written, operands)?;
         if self.halves_written != 0 && self.target.halves != Halves::Either {
+            cold_path();
             self.draft.instruction.target.halves = if self.halves_written == 1 { Halves::Plain } else { Halves::Named };
         }
         self.draft.instruction.words += self.literal_words;
@@ -206,16 +209,17 @@ impl<'a> Encoder<'a> {
         self.step(Culprit::Whole);
         self.bus.check(self.target, self.form)?;
         let instruction = &self.draft.instruction;
-        if self.wants_bypass.is_some_and(|bypass| bypass != (instruction.modifier(Modifier::Scope) == Some(3))) {
-            return Err(Cause::Rule(
+        if let Some(bypass) = self.wants_bypass {
+            cold_path();
+            (bypass == (instruction.modifier(Modifier::Scope) == Some(3))).ok_or(Cause::Rule(
                 "with scope:SCOPE_SYS, and only then, this hint is TH_LOAD_BYPASS or TH_STORE_BYPASS",
-            ));
+            ))?;
         }
         rules::check(instruction, self.form).map_err(Cause::Rule)
     }
 
     /// Tells which slots are written, by bit.
-    #[inline(never)]
+    #[cold]
     fn leave_out(&mut self, count: usize) -> Result<u32, Cause> {
         let written = written_slots(self.id.slots().map(|slot| slot.presence), count).ok_or(Cause::OperandCount)?;
         for (slot, _) in self.id.slots().zip(0..).filter(|(_, index)| written >> index & 1 == 0) {
@@ -229,6 +233,7 @@ impl<'a> Encoder<'a> {
         let (mut slots, mut left) = (slots.iter(), arguments.iter());
         while let Some(argument) = left.next() {
             while written & 1 == 0 {
+                cold_path();
                 (written, _) = (written >> 1, slots.next());
             }
             let Some(&slot) = slots.next() else { break };
@@ -272,7 +277,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// LLVM reads an instruction whose 16-bit registers are all plain as if halves were off.
-    #[inline(never)]
+    #[cold]
     fn shows_halves(&self, operands: &[Argument]) -> bool {
         let is_plain = |(slot, argument): (&Slot, &Argument)| match argument.value {
             Given::Register(register) => {
@@ -289,10 +294,11 @@ impl<'a> Encoder<'a> {
     #[inline]
     fn modifier(&mut self, slot: &ModifierSlot, value: ModifierValue) -> Result<(), Cause> {
         let number = match value {
-            ModifierValue::Number(number) if slot.style == Style::NamedOrNumber => Table::of(slot)
-                .word_for(self.target.processor, number as u32)
-                .map(|_| number)
-                .ok_or(Cause::ModifierValue)?,
+            ModifierValue::Number(number) if slot.style == Style::NamedOrNumber => {
+                cold_path();
+                Table::of(slot).word_for(self.target.processor, number as u32).ok_or(Cause::ModifierValue)?;
+                number
+            }
             ModifierValue::Number(number) => number,
             ModifierValue::Word(word) if matches!(slot.style, Style::Named | Style::NamedOrNumber) => {
                 word.value(Table::of(slot), self.target.processor, None).ok_or(Cause::ModifierValue)?.into()
@@ -311,7 +317,7 @@ impl<'a> Encoder<'a> {
         self.draft.write_number(&slot.field, slot.range, (value & 7).into())
     }
 
-    #[inline(never)]
+    #[cold]
     fn check_widths(&mut self, operands: &[Argument], written: u32) -> Result<(), Cause> {
         let mut arguments = operands.iter().zip(0..);
         let mut last = 0;

@@ -3,6 +3,7 @@
 use crate::constant::{fits, float_bits, inline_code, integer_bits};
 use crate::encode::Encoder;
 use crate::{Argument, Cause, Feature, Forced, Given, Half, Halves, Register, RegisterFile, scalar_alignment};
+use core::hint::cold_path;
 use gfxasm_form::{Access, Classes, Encoding, Kind, Off, Range, Slot, ValueType, Width, code};
 
 /// The bits of an operand code below the one that picks AGPRs.
@@ -22,7 +23,10 @@ impl Encoder<'_> {
             Given::Register(register) if slot.kind == Kind::Value && !is_unusual(slot, argument) => {
                 self.register(slot, register)
             }
-            _ => self.other_operand(slot, argument),
+            _ => {
+                cold_path();
+                self.other_operand(slot, argument)
+            }
         }
     }
 
@@ -92,7 +96,11 @@ impl Encoder<'_> {
     #[inline(always)]
     fn check_count(&mut self, slot: &Slot, count: u8) -> Result<(), Cause> {
         let usual = slot.count[usize::from(self.is_wave64)];
-        if count == usual || slot.width != Width::Fixed {
+        if count == usual {
+            return Ok(());
+        }
+        cold_path();
+        if slot.width != Width::Fixed {
             return Ok(());
         }
         // With both wave sizes on, an operand's width decides.
@@ -124,9 +132,11 @@ impl Encoder<'_> {
             return Err(Cause::Alignment(2));
         }
         if slot.half != 0 || register.half.is_some() {
+            cold_path();
             code |= self.half(slot, *register)?;
         }
         if let Off::Bit(enable) = slot.off {
+            cold_path();
             self.draft.write_bit(enable, true)?;
         }
         self.draft.write(&slot.field, code.into())
@@ -168,10 +178,12 @@ impl Encoder<'_> {
         }
         self.registers.name_at(register.first, register.count).ok_or(Cause::NoSuchRegister)?;
         self.use_bus(slot, *register);
-        match slot.off {
-            Off::VccBit(_) if register.first == code::VCC => return Ok(()),
-            Off::VccBit(bit) => self.draft.write_bit(bit, true)?,
-            _ => {}
+        if let Off::VccBit(bit) = slot.off {
+            cold_path();
+            if register.first == code::VCC {
+                return Ok(());
+            }
+            self.draft.write_bit(bit, true)?;
         }
         self.code(slot, register.first)
     }

@@ -1,6 +1,6 @@
 //! Reads a form's record and its lists.
 
-use crate::tables::{DECLARED_MODIFIERS, FORMS, MODIFIER_PLACES, MODIFIER_WORDS, OUTLINES, SLOT_LISTS};
+use crate::tables::{DECLARED_MODIFIERS, FORMS, MODIFIER_PLACES, MODIFIER_WORDS, OUTLINES, PATTERNS, SLOT_LISTS};
 use crate::{Modifier, Table, Word};
 use gfxasm_form::{Form, ModifierSlot, Outline, Slot, written_slots};
 
@@ -31,7 +31,7 @@ impl FormId {
     #[doc(hidden)]
     #[inline(always)]
     pub fn pattern(self) -> &'static Form {
-        Self(self.outline().pattern).record()
+        &PATTERNS[usize::from(self.outline().pattern)].0
     }
 
     /// Its mnemonic, without a suffix.

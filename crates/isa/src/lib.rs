@@ -45,11 +45,11 @@ pub use encode::{Request, encode, encode_into, encode_unchecked};
 pub use form::FormId;
 pub use free::FreeBits;
 pub use gfxasm_form::{
-    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Kind, Meaning, ModifierSlot, Off,
-    Presence, Range, Role, Rule, Run, Slot, Style, ValueType, Width, code,
+    Access, Bits, Classes, Counter, Encoding, Extension, Field, Flag, Form, Format, Half, Kind, Meaning, ModifierSlot,
+    Off, Presence, Range, Role, Rule, Run, Slot, Style, ValueType, Width, code, scalar_alignment,
 };
 #[doc(hidden)]
-pub use gfxasm_form::{Item, Step, phrase};
+pub use gfxasm_form::{Item, Part as StepPart, Step, phrase};
 pub use instruction::{Instruction, MAX_LENGTH, Operand, Spelling};
 #[doc(hidden)]
 pub use locate::{Decoder, Guess, Located, Window};
@@ -57,9 +57,11 @@ pub use mismatch::{Cause, Culprit, Mismatch};
 #[doc(hidden)]
 pub use phrasebook::{FormText, Phrase, Phrasebook};
 pub use processor::{Processor, Version};
-pub use register::{Half, Register, RegisterFile, ScalarName, scalar_alignment};
+pub use register::{Register, RegisterFile, ScalarName};
 pub use renumber::IntegerClass;
 pub use sample::Choose;
 pub use tables::{FORM_COUNT, Feature, Modifier, Table};
 pub use target::{Halves, Setting, Target, TargetError};
+#[doc(hidden)]
+pub use words::LikelyMnemonic;
 pub use words::{Mnemonic, Name, Word, deposit_bits, extract_bits};

@@ -1,6 +1,6 @@
 //! Finds the form that bytes have.
 
-use crate::tables::{CHOICE_LISTS, CHOICES, FRAMES, INDEXES};
+use crate::tables::{CHOICE_LISTS, CHOICES, FRAMES, INDEXES, ROWS};
 use crate::{FormId, FormText, Instruction, Target};
 use gfxasm_form::{Bits, Choice, Format, Frame, Index, Outline};
 
@@ -28,7 +28,7 @@ impl Decoder {
 
     #[inline(always)]
     fn choice(self, head: u64) -> Choice {
-        CHOICES[self.0[Format::number(head)].choice(head)]
+        CHOICES[self.0[Format::number(head)].choice(head, &ROWS)]
     }
 
     /// The forms that bits may have, in the order in which they are tried.
@@ -39,7 +39,7 @@ impl Decoder {
 
     /// The form that bytes start with.
     #[inline(always)]
-    pub(crate) fn locate(self, code: &Window) -> Option<Located> {
+    pub fn locate(self, code: &Window) -> Option<Located> {
         let Guess(guess) = self.guess(head(code));
         if guess.matches(code) { Some(guess) } else { self.search(code) }
     }
@@ -60,7 +60,10 @@ impl Decoder {
     #[cold]
     #[inline(never)]
     fn search(self, code: &Window) -> Option<Located> {
-        let fits = |id: &FormId| (Bits(*code).low() ^ id.record().value) & id.record().mask == 0;
+        let fits = |id: &FormId| {
+            let (pattern, low) = (id.pattern(), id.outline().value);
+            (Bits(*code).low() ^ (pattern.value >> 64 << 64 | u128::from(low))) & pattern.mask == 0
+        };
         self.candidates(head(code)).find(fits).map(Located::of)
     }
 }

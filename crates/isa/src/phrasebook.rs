@@ -1,38 +1,33 @@
 //! The text that was spelled at build time, and the steps that choose it.
 
-use crate::tables::{CONSTANT_NAMES, MODIFIER_PHRASES, MODIFIER_SLOTS, PARTS, PHRASEBOOKS, PHRASES, STEPS};
+use crate::tables::{
+    BOOK_LENGTH, CONSTANT_NAMES, MODIFIER_SLOTS, PARTS, PHRASEBOOK_NUMBERS, PHRASEBOOKS, PHRASES, STEP_LISTS, STEPS,
+};
 use crate::{FormId, Halves, Name, Target};
-use gfxasm_form::{Item, Letters, ModifierSlot, Outline, Slot, Step, ValueType, code, phrase};
+use gfxasm_form::{Letters, ModifierSlot, Outline, Part, Slot, Step, code, phrase};
 
-/// The phrases of one target.
+/// Where each page of phrases starts for one target.
 #[derive(Clone, Copy, Debug)]
-pub struct Phrasebook(&'static [u32; 256]);
+pub struct Phrasebook(&'static [[u8; 4]; BOOK_LENGTH]);
 
-/// The first two blocks of a [`crate::phrase`], or one and whatever follows it.
-pub type Phrase = [[u8; 16]; 2];
+/// A long [`crate::phrase`], or a short one and whatever follows it.
+pub type Phrase = [u8; 1 + phrase::LONG];
 
 impl Phrasebook {
     /// That of a target.
     #[inline(always)]
     pub fn new(&Target { processor, wave32, halves, .. }: &Target) -> Self {
         let model = processor.record().model;
-        Self(&PHRASEBOOKS[4 * usize::from(model) + 2 * usize::from(!wave32) + usize::from(halves != Halves::Plain)])
+        let setting = 4 * usize::from(model) + 2 * usize::from(!wave32) + usize::from(halves != Halves::Plain);
+        Self(&PHRASEBOOKS.0.as_chunks().0.as_chunks().0[usize::from(PHRASEBOOK_NUMBERS[setting])])
     }
 
-    /// The phrase that a step takes for an instruction's first bytes, whatever its guard says.
+    /// The phrase that a step takes for an instruction's first bytes.
     #[inline(always)]
     pub fn look_up(self, step: &Step, code: &[u8; 16]) -> &'static Phrase {
-        let start = (self.0[usize::from(step.table)] + step.offset(code)) as usize;
-        PHRASES.0[start..start + size_of::<Phrase>()].as_chunks().0.as_array().unwrap_or(&[[0; _]; _])
-    }
-
-    /// The text of a value in two parts, for the number of a modifier slot that [`ModifierSlot::has_phrases`].
-    #[inline]
-    pub fn modifier(self, number: u16, value: u32) -> [&'static [u8]; 2] {
-        let table = self.0[usize::from(MODIFIER_PHRASES[usize::from(number)])];
-        let rest = &PHRASES.0[(table + (value << phrase::MODIFIER_SCALE)) as usize..];
-        let length = usize::from(rest[phrase::SHORT] % phrase::LONG);
-        [&rest[..length.min(phrase::SHORT)], &rest[phrase::SHORT + 1..][..length.saturating_sub(phrase::SHORT)]]
+        let page = u32::from_le_bytes(self.0[step.page(u128::from_le_bytes(*code) as u64)]);
+        let start = (page + step.offset(code)) as usize;
+        PHRASES.0[start..start + size_of::<Phrase>()].as_array().unwrap_or(&[0; _])
     }
 }
 
@@ -47,35 +42,31 @@ impl Name {
 /// How a form is printed.
 #[derive(Clone, Copy, Debug)]
 pub struct FormText {
-    /// A tab, its mnemonic and a blank if operands follow, as far as they fit, and padding.
+    /// A tab, its mnemonic and a blank if an operand is sure to follow, as far as they fit, and padding.
     pub head: &'static [u8; phrase::LONGEST_HEAD],
     /// Without the padding.
     pub head_length: u8,
-    /// They print the rest.
-    pub steps: &'static [Step],
+    /// The numbers of the steps that print the rest.
+    pub steps: &'static [u16],
 }
 
 impl FormText {
     #[inline(always)]
     pub(crate) fn new(outline: &'static Outline) -> Self {
-        let steps = &STEPS[outline.steps.into()..usize::from(outline.steps) + usize::from(outline.step_count)];
+        let steps = &STEP_LISTS[outline.steps.into()..usize::from(outline.steps) + usize::from(outline.step_count)];
         Self { head: &outline.head, head_length: outline.head_length, steps }
     }
 
-    /// What a step prints, and the place of that among its form's operands and then modifiers.
+    /// The step of a number.
     #[inline(always)]
-    pub fn item(step: &Step) -> (Item, u8) {
-        let part = PARTS[usize::from(step.part)];
-        (part.item, part.place)
+    pub fn step(number: u16) -> &'static Step {
+        &STEPS[usize::from(number)]
     }
 
-    /// Of an instruction's first bytes: the word with [`gfxasm_form::Part::number`], that number, and its type if it
-    /// is a literal.
+    /// What a step stands for.
     #[inline(always)]
-    pub fn number(step: &Step, code: &[u8; 16]) -> Option<(u32, u32, Option<ValueType>)> {
-        let part = PARTS.get(usize::from(step.part)).filter(|part| part.number.width != 0)?;
-        let word = u32::from_le_bytes(code.as_chunks().0[part.number.word() % 4]);
-        Some((word, word.rotate_right(part.number.rotation.into()) & part.number.mask, part.literal))
+    pub fn part(step: &Step) -> &'static Part {
+        &PARTS[usize::from(step.part)]
     }
 }
 
@@ -85,6 +76,12 @@ impl FormId {
     #[inline(always)]
     pub fn text(self) -> FormText {
         FormText::new(self.outline())
+    }
+
+    /// Where its own record starts, for a caller that has it loaded early.
+    #[inline(always)]
+    pub fn memory(self) -> &'static u8 {
+        &self.outline().head[0]
     }
 
     /// The slot that a step gives by its number.

@@ -3,7 +3,7 @@
 use crate::tables::{REGISTER_NAMES, REGISTER_PAGES};
 use crate::{Name, Processor, Word};
 use core::ops::Range;
-use gfxasm_form::{Letters, MOST_REGISTERS, code};
+use gfxasm_form::{Half, Letters, MOST_REGISTERS, code};
 
 /// A set of registers with one numbering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,15 +14,6 @@ pub enum RegisterFile {
     Vector,
     /// AGPRs.
     Accumulator,
-}
-
-/// 16 bits of a VGPR.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Half {
-    /// `.l`
-    Low,
-    /// `.h`
-    High,
 }
 
 /// A run of 32-bit registers.
@@ -85,12 +76,6 @@ impl Register {
     pub fn overlaps(self, other: Self) -> bool {
         self.file == other.file && self.first < other.end() && other.first < self.end()
     }
-}
-
-/// What the first of `count` scalar registers must be a multiple of.
-#[inline]
-pub fn scalar_alignment(count: u8) -> u16 {
-    1 << (u16::from(count > 1) + u16::from(count > 2))
 }
 
 /// The runs of registers that a processor has.

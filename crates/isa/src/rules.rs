@@ -1,6 +1,7 @@
 //! What the hardware demands of an instruction beyond each operand on its own.
 
 use crate::{Cause, Feature, Instruction, Modifier, Register, RegisterFile, Target};
+use core::hint::cold_path;
 use gfxasm_form::{Access, Encoding, Form, Kind, Role, Rule, Slot, code};
 
 /// The distinct scalar values that a vector instruction reads.
@@ -44,9 +45,11 @@ impl Bus {
             return Ok(u8::MAX);
         }
         if form.has(Rule::BusVcc) {
+            cold_path();
             self.add(code::VCC, 2);
         }
         if form.has(Rule::BusM0) {
+            cold_path();
             self.add(code::M0, 1);
         }
         let limit: u8 = if target.has(Feature::Gfx10) && !form.has(Rule::NarrowBus) { 2 } else { 1 };
@@ -72,7 +75,7 @@ pub(crate) fn concern_registers(form: &Form) -> bool {
     form.encoding == Encoding::Vopd || form.has(Rule::WholeAccumulator)
 }
 
-#[inline(never)]
+#[cold]
 fn check_form(instruction: &Instruction, form: &Form) -> Verdict {
     match form.encoding {
         Encoding::Vopd => dual_issue(instruction),

@@ -1,7 +1,7 @@
 //! The widths of operands that depend on other fields.
 
 use crate::{Feature, Instruction, Modifier};
-use gfxasm_form::{Off, Role, Rule, Slot, Width, code};
+use gfxasm_form::{Rule, Slot, Switch, Width};
 
 /// For each `dim`: its coordinates and its gradients.
 const DIMENSIONS: [(u8, u8); 8] = [(1, 2), (2, 4), (3, 6), (3, 4), (2, 2), (3, 4), (3, 4), (4, 4)];
@@ -22,13 +22,9 @@ impl Instruction {
     fn variable_width(&self, slot: &Slot, count: u8) -> u8 {
         let flag = |modifier| u8::from(self.is_set(modifier));
         match slot.width {
-            Width::Fixed => count,
-            Width::Tfe => count + flag(Modifier::Tfe),
-            Width::BufferAddress => (flag(Modifier::Offen) + flag(Modifier::Idxen)).max(2 * flag(Modifier::Addr64)),
-            Width::FlatAddress => count - u8::from(self.has_scalar_base()),
             Width::ImageData => {
                 let channels = self.modifier(Modifier::Dmask).unwrap_or(0).count_ones().max(1) as u8;
-                let channels = if self.form().has(Rule::Gather) { 4 } else { channels };
+                let channels = if self.id().pattern().has(Rule::Gather) { 4 } else { channels };
                 let packs = self.is_set(Modifier::D16) && !self.target().has(Feature::UnpackedD16);
                 channels.div_ceil(if packs { 2 } else { 1 }) + flag(Modifier::Tfe)
             }
@@ -45,6 +41,7 @@ impl Instruction {
             }
             Width::FormatA => self.matrix_width(Modifier::Cbsz, Modifier::MatrixAFmt, count),
             Width::FormatB => self.matrix_width(Modifier::Blgp, Modifier::MatrixBFmt, count),
+            width => width.switched(count, |switch| self.is_on(switch)).unwrap_or(count),
         }
     }
 
@@ -63,21 +60,31 @@ impl Instruction {
         (given == needed).ok_or(needed)
     }
 
-    fn has_scalar_base(&self) -> bool {
-        let off = if self.target().has(Feature::Gfx10) { code::NULL } else { 0x7f };
-        let mut bases = self.id().slots().filter(|slot| slot.role == Role::ScalarAddress);
-        bases.any(|slot| matches!(slot.off, Off::Code(_)) && slot.code(self.bits()) != off)
+    #[inline(always)]
+    fn is_on(&self, switch: Switch) -> bool {
+        match switch {
+            Switch::Tfe => self.is_set(Modifier::Tfe),
+            Switch::Offen => self.is_set(Modifier::Offen),
+            Switch::Idxen => self.is_set(Modifier::Idxen),
+            Switch::Addr64 => self.is_set(Modifier::Addr64),
+            Switch::ScalarBase => self.id().slots().any(|slot| slot.is_scalar_base(self.bits())),
+        }
     }
 
     /// The words of an image's address. Without `dim` it is the fewest that any image needs.
     pub fn address_words(&self) -> u8 {
         let Some(dim) = self.modifier(Modifier::Dim) else { return self.address_parts(1, 0, true, true) };
         let (coordinates, gradients) = DIMENSIONS[dim as usize % 8];
-        self.address_parts(coordinates, gradients, self.is_set(Modifier::A16), self.form().has(Rule::ShortGradients))
+        self.address_parts(
+            coordinates,
+            gradients,
+            self.is_set(Modifier::A16),
+            self.id().pattern().has(Rule::ShortGradients),
+        )
     }
 
     fn address_parts(&self, coordinates: u8, gradients: u8, short_coordinates: bool, short_gradients: bool) -> u8 {
-        let has = |rule| u8::from(self.form().has(rule));
+        let has = |rule| u8::from(self.id().pattern().has(rule));
         let position = coordinates * (1 - has(Rule::NoCoordinates)) + has(Rule::Level).max(has(Rule::NoCoordinates));
         let gradients = if short_gradients { (gradients / 2).next_multiple_of(2).max(1) } else { gradients };
         has(Rule::TexelOffset)

@@ -53,11 +53,12 @@ impl Word {
             {
                 return Some(word);
             }
+            core::hint::cold_path();
             bucket += 1;
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn is_spelled(self, text: &[u8]) -> bool {
         self.bytes() == text
     }
@@ -171,8 +172,13 @@ impl Mnemonic {
     /// The mnemonic that a word is on a processor.
     #[inline]
     pub fn of(processor: Processor, word: Word) -> Option<Self> {
-        let [start, first] = MNEMONICS[usize::from(processor.record().model) * WORDS.len() + usize::from(word.0)];
+        let [start, first] = *Self::entry(processor, word);
         (start != 0).then_some(Self { first: FormId(first), start })
+    }
+
+    #[inline(always)]
+    fn entry(processor: Processor, word: Word) -> &'static [u16; 2] {
+        &MNEMONICS[usize::from(processor.record().model) * WORDS.len() + usize::from(word.0)]
     }
 
     /// Its preferred form.
@@ -188,6 +194,30 @@ impl Mnemonic {
         let later =
             move |index: u16| (index < CANDIDATES[start - 1]).then(|| FormId(CANDIDATES[start + usize::from(index)]));
         (0..).map_while(move |index| if index == 0 { Some(self.first) } else { later(index) })
+    }
+}
+
+/// What [`Mnemonic::find`] most likely reads for some text, for a caller that has it loaded early.
+#[derive(Clone, Copy, Debug)]
+pub struct LikelyMnemonic {
+    /// The record of its word.
+    pub word: &'static Sample,
+    /// Where its forms are.
+    pub forms: &'static [u16; 2],
+}
+
+impl LikelyMnemonic {
+    /// It does not check that the word is the right one.
+    #[inline(always)]
+    pub fn new(processor: Processor, text: &[u8]) -> Self {
+        let word = Word(BUCKETS[Sample::of(text).hash() % BUCKETS.len()]);
+        Self { word: &WORDS[usize::from(word.0)].sample, forms: Mnemonic::entry(processor, word) }
+    }
+
+    /// Some form, which is likely to be its preferred one.
+    #[inline(always)]
+    pub fn first_form(self) -> FormId {
+        FormId(self.forms[1])
     }
 }
 

@@ -1,7 +1,7 @@
 //! A position in one statement, with the tokens that instructions and directives share.
 
 use crate::Error;
-use std::ops::Range;
+use std::{hint::cold_path, ops::Range};
 use wide::i8x16;
 
 const NAME_START: u8 = 1;
@@ -73,7 +73,7 @@ fn name_end(text: &[u8], at: usize) -> usize {
     fn goes_on(text: &[u8], at: usize) -> bool {
         text.get(at).is_some_and(|&byte| is_name_part(byte))
     }
-    #[inline(never)]
+    #[cold]
     fn long_name_end(text: &[u8], mut at: usize) -> usize {
         while goes_on(text, at) {
             at = skip_usual_parts(text, at + 1);
@@ -123,13 +123,21 @@ impl<'a> Cursor<'a> {
     /// Skips blanks and returns the next byte, or 0 at the end.
     #[inline]
     pub fn peek(&mut self) -> u8 {
-        while let Some(&byte) = self.text.get(self.at) {
-            if byte > b' ' || !is_blank(byte) {
-                return byte;
-            }
+        if let Some(&byte @ b'!'..) = self.text.get(self.at) {
+            return byte;
+        }
+        cold_path();
+        while is_blank(self.byte(0)) {
             self.at += 1;
         }
-        0
+        self.byte(0)
+    }
+
+    /// The same, where one blank is likely.
+    #[inline(always)]
+    pub fn peek_after_blank(&mut self) -> u8 {
+        self.at += usize::from(is_blank(self.byte(0)));
+        self.peek()
     }
 
     /// Whether only blanks are left.
@@ -148,7 +156,7 @@ impl<'a> Cursor<'a> {
     /// Skips blanks, and `byte` if it is next.
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.text.get(self.at) == Some(&byte) || self.peek() == byte;
+        let found = self.peek() == byte;
         self.at += usize::from(found);
         found
     }
@@ -165,6 +173,14 @@ impl<'a> Cursor<'a> {
         if is_name_start(self.peek()) { self.word_after(1) } else { &[] }
     }
 
+    /// The same, where a name is known to start at the very next byte, and is often longer than 16.
+    #[inline(always)]
+    pub fn long_name(&mut self) -> &'a [u8] {
+        let start = self.at;
+        self.at = name_end(self.text, skip_usual_parts(self.text, start + 1));
+        &self.text[start..self.at]
+    }
+
     /// Like [`Cursor::name`], but gives its place.
     #[inline(always)]
     pub fn name_span(&mut self) -> Range<usize> {
@@ -178,6 +194,18 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         self.at = name_end(self.text, start + known);
         &self.text[start..self.at]
+    }
+
+    /// At a line's end: the name that starts the next, if it is laid out as usual. It takes no branch on its length.
+    #[inline(always)]
+    pub(crate) fn likely_next_name(&self) -> &'a [u8] {
+        let Some(text @ [_line_end, first, ..]) = self.rest().first_chunk::<34>() else { return &[] };
+        let text = &text[1 + usize::from(*first <= b' ')..];
+        let ends = |block: usize| {
+            let bytes = i8x16::from_array(text.as_chunks::<16>().0[block].map(u8::cast_signed));
+            i8x16::splat(b'!' as i8).simd_gt(bytes).to_bitmask()
+        };
+        &text[..(ends(0) | ends(1) << 16).trailing_zeros() as usize]
     }
 
     /// Reads bytes while they pass a test.

@@ -30,7 +30,7 @@ impl Term {
         let letters = [0, 1].map(|block| u8x16::from_array(bytes.as_chunks().0[block]) ^ b' ');
         let [low, high] = letters.map(|block| block.simd_eq(0).to_bitmask());
         let length = ((high << 16 | low).trailing_zeros() as usize).min(end - at);
-        let next = std::hint::select_unpredictable(at + length == end, b'a', bytes[length + 1]);
+        let next = std::hint::select_unpredictable(at + length == end, &b'a', &bytes[length + 1]);
         let kept = mask_first::<BLOCKS_LENGTH>(length as u8).as_chunks().0;
         let letters = [0, 1].map(|block| letters[block] & u8x16::from_array(kept[block]));
         next.is_ascii_lowercase().then_some(Self { letters, length })
@@ -96,7 +96,7 @@ impl Glossary {
     }
 
     /// Notes the modifier that the parser has just read from the rest of a statement.
-    #[inline(never)]
+    #[cold]
     fn learn(&mut self, parser: &Parser<'_, '_>, padded: &[u8], rest: std::ops::Range<usize>) -> Option<()> {
         let has_expression = parser.expressions.last().is_some_and(|at| rest.contains(at));
         let is_alone = !(has_expression || parser.is_singular.get() || parser.depends_on_place);

@@ -86,7 +86,7 @@ pub fn parse(target: &Target, cursor: &mut Cursor<'_>, scope: &mut dyn Scope) ->
     let mnemonic = cursor.name_span();
     let mut parser = Parser::new(target, *cursor, mnemonic, scope)?;
     let mut parsed = Parsed::placeholder(target);
-    let outcome = parser.instruction(None, &mut parsed);
+    let outcome = parser.items(None).and_then(|()| parser.finish(&mut parsed));
     cursor.at = parser.cursor.at;
     outcome.map(|()| parsed)
 }
@@ -163,13 +163,6 @@ impl<'a, 't> Parser<'a, 't> {
         }
     }
 
-    /// Reads all that follows the mnemonic, and encodes it. A glossary comes with the text and what follows that.
-    #[inline(always)]
-    pub fn instruction(&mut self, glossary: Option<(&mut Glossary, &[u8])>, parsed: &mut Parsed) -> Result<(), Error> {
-        self.items(glossary)?;
-        self.finish(parsed)
-    }
-
     /// Has the scope read an expression.
     #[inline]
     pub fn expression(&mut self, extent: Extent) -> Result<Value, Error> {
@@ -192,8 +185,9 @@ impl<'a, 't> Parser<'a, 't> {
         item.start == span.start && self.cursor.text[item.clone()].trim_ascii_end().len() == span.len()
     }
 
+    /// Reads all that follows the mnemonic. A glossary comes with the text and what follows that.
     #[inline(never)]
-    fn items(&mut self, mut glossary: Option<(&mut Glossary, &[u8])>) -> Result<(), Error> {
+    pub fn items(&mut self, mut glossary: Option<(&mut Glossary, &[u8])>) -> Result<(), Error> {
         let form = self.first_form.pattern();
         let is_special = form.has(Rule::OwnSyntax) || form.encoding == Encoding::Image;
         while !self.cursor.at_end() {
@@ -234,7 +228,7 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     /// Reads what means something else in this instruction than in most. Returns false if that is not next.
-    #[inline(never)]
+    #[cold]
     fn special_item(&mut self) -> Result<bool, Error> {
         let (form, start, count) = (self.first_form.pattern(), self.cursor.at, self.operands.len());
         let (is_image, own_kind) =
@@ -323,8 +317,9 @@ impl<'a, 't> Parser<'a, 't> {
         Request { mnemonic: self.mnemonic, second: self.second, operands: &self.operands, modifiers: &self.modifiers }
     }
 
+    /// Encodes what it has read.
     #[inline(always)]
-    fn finish(&mut self, parsed: &mut Parsed) -> Result<(), Error> {
+    pub fn finish(&mut self, parsed: &mut Parsed) -> Result<(), Error> {
         if let Err(mismatch) = encode_into(self.target, &self.request(), &mut parsed.instruction) {
             parsed.instruction = self.unchecked(mismatch)?;
         }
@@ -343,7 +338,7 @@ impl<'a, 't> Parser<'a, 't> {
         encoded.map_err(|mismatch| explain::mismatch(self, mismatch))
     }
 
-    #[inline(never)]
+    #[cold]
     fn finish_unusual(&mut self, Parsed { instruction, fixup, .. }: &mut Parsed) -> Result<(), Error> {
         self.is_singular.update(|is_singular| is_singular | self.is_unchecked | self.unused.is_some());
         if let Some(unused) = self.unused.take() {
@@ -371,7 +366,13 @@ impl<'a, 't> Parser<'a, 't> {
     #[inline(always)]
     pub fn eat_call(&mut self, name: &str) -> bool {
         let mut cursor = self.cursor;
-        let found = cursor.peek() == name.as_bytes()[0] && cursor.name() == name.as_bytes() && cursor.eat(b'(');
+        cursor.peek() == name.as_bytes()[0] && self.eat_likely_call(name)
+    }
+
+    #[cold]
+    fn eat_likely_call(&mut self, name: &str) -> bool {
+        let mut cursor = self.cursor;
+        let found = cursor.name() == name.as_bytes() && cursor.eat(b'(');
         if found {
             self.cursor = cursor;
         }

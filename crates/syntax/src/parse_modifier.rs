@@ -32,7 +32,11 @@ impl Parser<'_, '_> {
                 let value = self.named_value(modifier)?;
                 return self.push_modifier((modifier, value), start).map(|()| true);
             }
-            _ if modifier == Modifier::Offset && self.takes_swizzle() && self.eat_call("swizzle") => {
+            _ if modifier == Modifier::Offset
+                && self.cursor.peek() == b's'
+                && self.takes_swizzle()
+                && self.eat_call("swizzle") =>
+            {
                 self.depends_on_place = true;
                 self.swizzle()?.into()
             }
@@ -113,8 +117,22 @@ impl Parser<'_, '_> {
     fn list(&mut self, width: u32, lengths: std::ops::RangeInclusive<u32>, start: usize) -> Result<u32, Error> {
         let (mut packed, mut length) = (0, 0u32);
         self.each_in_brackets(|parser| {
-            packed |=
-                parser.integer_in(0..=(1 << width) - 1, "an element")?.unbounded_shl(length.saturating_mul(width));
+            let greatest = (1 << width) - 1;
+            // Most are one digit.
+            let element = match *parser.cursor.rest() {
+                [digit, b',' | b']', ..]
+                    if let element = u32::from(digit ^ b'0')
+                        && element <= greatest =>
+                {
+                    parser.cursor.at += 1;
+                    element
+                }
+                _ => {
+                    std::hint::cold_path();
+                    parser.integer_in(0..=greatest, "an element")?
+                }
+            };
+            packed |= element.unbounded_shl(length.saturating_mul(width));
             length = length.saturating_add(1);
             Ok(())
         })?;

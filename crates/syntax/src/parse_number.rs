@@ -45,11 +45,11 @@ impl Parser<'_, '_> {
     /// Reads an integer expression whose value is known.
     #[inline(always)]
     pub fn integer(&mut self) -> Result<i64, Error> {
-        if self.cursor.byte(0).is_ascii_alphabetic() {
+        let window = self.cursor.window();
+        if (window as u8).is_ascii_alphabetic() {
             return self.known_expression();
         }
         // Most numbers are short, and in brackets. A leading 0 means octal.
-        let window = self.cursor.window();
         match short_index(window) {
             Some((value, length, next))
                 if ENDS_ELEMENT[usize::from(next)] && (window as u8 != b'0') | (length == 1) =>
@@ -61,12 +61,12 @@ impl Parser<'_, '_> {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn integer_or_expression(&mut self) -> Result<i64, Error> {
         self.lone_digits().map_or_else(|| self.other_integer(), Ok)
     }
 
-    #[inline(never)]
+    #[cold]
     fn known_expression(&mut self) -> Result<i64, Error> {
         let start = self.cursor.at;
         match self.expression(Extent::Whole)? {

@@ -11,7 +11,7 @@ impl Parser<'_, '_> {
     pub fn item(&mut self) -> Result<(), Error> {
         let window = self.cursor.window();
         let first_byte = window as u8;
-        if first_byte.is_ascii_digit() {
+        if first_byte.is_ascii_digit() | (first_byte == b'-') & ((window >> 8) as u8).is_ascii_digit() {
             return self.number_item();
         }
         match Bank::of(window, self.target.processor) {
@@ -36,8 +36,15 @@ impl Parser<'_, '_> {
         let start = self.cursor.at;
         match self.lone_digits() {
             Some(value) => self.push_operand(value.into(), start),
-            None => self.other_item(),
+            None => self.other_number_item(),
         }
+    }
+
+    #[inline(never)]
+    fn other_number_item(&mut self) -> Result<(), Error> {
+        let start = self.cursor.at;
+        let value = self.number(Extent::Whole)?;
+        self.push_operand(value.into(), start)
     }
 
     /// For an item that starts with a name, which is no numbered register.

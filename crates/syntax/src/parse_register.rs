@@ -1,6 +1,5 @@
 //! Reads registers: `v3`, `v3.h`, `s[4:7]`, `[v1,v2]`, `vcc` and the rest.
 
-use crate::cursor::byte_set;
 use crate::number::short_index;
 use crate::parse::Parser;
 use crate::{Cursor, Error, explain, is_name_part, is_name_start};
@@ -8,7 +7,37 @@ use gfxasm_isa::{Argument, Feature, Half, Processor, Register, RegisterFile, Tab
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-static STARTS_SHORT_REGISTER: [bool; 256] = byte_set(b"sv");
+/// The file whose prefix is this one letter.
+static FILES: [Option<RegisterFile>; 256] = {
+    let mut files = [None; 256];
+    files[b's' as usize] = Some(RegisterFile::Scalar);
+    files[b'v' as usize] = Some(RegisterFile::Vector);
+    files[b'a' as usize] = Some(RegisterFile::Accumulator);
+    files
+};
+
+/// The commonest case of [`Parser::register_in`]: whole numbered registers in plain digits, at a cursor with this window.
+/// Gives them, their length and what is left of a window after them.
+#[inline(always)]
+fn plain_register(cursor: Cursor<'_>, window: u64, sgprs: u16) -> Option<(Register, usize, u64)> {
+    let file = FILES[usize::from(window as u8)]?;
+    let (first, last, length, after) = if (window >> 8) as u8 == b'[' {
+        // Within brackets, a leading 0 means octal.
+        let index = |window: u64, end: u8| {
+            short_index(window).filter(|&(_, length, next)| (next == end) & ((window as u8 != b'0') | (length == 1)))
+        };
+        let (first, first_length, _) = index(window >> 16, b':')?;
+        let window = Cursor { at: cursor.at + first_length + 3, ..cursor }.window();
+        let (last, last_length, _) = index(window, b']')?;
+        (first, last, first_length + last_length + 4, window >> 8 >> (8 * last_length))
+    } else {
+        let (index, length, _) = short_index(window >> 8)?;
+        (index, index, length + 1, window >> 8 >> (8 * length))
+    };
+    let size = select_unpredictable(file == RegisterFile::Scalar, sgprs, Bank::VECTOR.size);
+    let is_plain = (last < size.into()) & (0..32).contains(&(last - first)) & !is_name_part(after as u8);
+    is_plain.then_some((Register::new(file, first as u16, (last - first + 1) as u8), length, after))
+}
 
 /// Registers that are written with one prefix.
 #[derive(Clone, Copy)]
@@ -68,7 +97,12 @@ impl Parser<'_, '_> {
         if self.cursor.peek() == b'[' {
             return self.register_list().map(Some);
         }
-        if let Some(bank) = Bank::of(self.cursor.window(), self.target.processor)
+        let (window, processor) = (self.cursor.window(), self.target.processor);
+        if let Some((register, length, _)) = plain_register(self.cursor, window, Bank::scalar(processor).size) {
+            self.cursor.at += length;
+            return Ok(Some(register));
+        }
+        if let Some(bank) = Bank::of(window, processor)
             && let Some(register) = self.register_in(bank)?
         {
             return Ok(Some(register));
@@ -82,26 +116,19 @@ impl Parser<'_, '_> {
         Ok(named)
     }
 
-    /// The commonest case of [`Self::register_in`]: operands that are one whole SGPR or VGPR, from the start of a
-    /// window. It goes on past each usual separator. Returns whether it has stopped after an operand.
+    /// Reads operands that are [`plain_register`]s, from the start of a window. It goes on past each usual separator.
+    /// Returns whether it has stopped after an operand.
     #[inline(always)]
     pub fn short_registers(&mut self, mut window: u64) -> bool {
         let (mut cursor, sgprs) = (self.cursor, Bank::scalar(self.target.processor).size);
         let is_after_operand = loop {
-            let is_vector = window as u8 == b'v';
-            if !STARTS_SHORT_REGISTER[usize::from(window as u8)] {
-                break false;
-            }
-            let Some((index, length, after)) = short_index(window >> 8) else { break false };
-            let (start, size) = (cursor.at, select_unpredictable(is_vector, Bank::VECTOR.size, sgprs));
-            if index >= size.into() || is_name_part(after) || self.operands.is_full() {
-                break false;
-            }
-            let file = select_unpredictable(is_vector, RegisterFile::Vector, RegisterFile::Scalar);
-            cursor.at += 1 + length;
-            self.add_operand(Register::new(file, index as u16, 1).into(), start..cursor.at);
-            self.ends[file as usize] = self.ends[file as usize].max(index as u16 + 1);
-            let [b',', b' ', b'!'..=u8::MAX, ..] = (window >> 8 >> (8 * length)).to_le_bytes() else { break true };
+            let plain = plain_register(cursor, window, sgprs).filter(|_| !self.operands.is_full());
+            let Some((register, length, after)) = plain else { break false };
+            self.add_operand(register.into(), cursor.at..cursor.at + length);
+            cursor.at += length;
+            let end = &mut self.ends[register.file as usize];
+            *end = (register.first + u16::from(register.count)).max(*end);
+            let [b',', b' ', b'!'..=u8::MAX, ..] = after.to_le_bytes() else { break true };
             cursor.at += 2;
             window = cursor.window();
         };

@@ -1,8 +1,10 @@
 //! Prints an instruction as LLVM does, by its form's steps. The `print_` modules work out what no phrase gives.
 
 use crate::Sheet;
-use crate::steps::{Speller, Steps};
-use gfxasm_isa::{Encoding, Forced, FormId, FormText, Instruction, Item, Name, Phrasebook, Processor, Step, Target};
+use crate::steps::Reading;
+use gfxasm_isa::{
+    Encoding, Forced, FormId, FormText, Halves, Instruction, Item, Name, Phrasebook, Step, StepPart, Target,
+};
 use std::ops::Range;
 
 /// Text to print in place of a number.
@@ -32,6 +34,7 @@ pub fn print_on(target: &Target, instruction: &Instruction, names: &Names<'_>, o
 #[inline(always)]
 pub fn print_line(target: &Target, instruction: &Instruction, out: &mut Sheet) {
     Printer::as_written(target, instruction, NO_NAMES).take_steps::<true>(None, out);
+    out.push(b'\n');
 }
 
 /// Where the text of each of a form's operands lies, and then that of each modifier.
@@ -79,80 +82,69 @@ impl<'a> Printer<'a> {
 
     #[inline(always)]
     fn take_steps<const IS_LINE: bool>(&self, spans: Option<&mut Spans>, out: &mut Sheet) {
-        let code = self.instruction.bits().0.first_chunk().unwrap_or(&[0; _]);
-        let (text, speller) = (
-            self.instruction.id().text(),
-            &mut Whole { printer: self, spells_values: self.names.vgpr_msb != 0, spans },
-        );
-        let steps = Steps::<IS_LINE> { phrases: self.phrases(), code };
-        if let Some(left) = steps.start(&text, speller, out) {
-            steps.finish(left, speller, out);
+        let (text, reading) = (self.instruction.id().text(), self.reading());
+        let is_plain = spans.is_none() && self.names.vgpr_msb == 0 && !self.hides_selection();
+        let left = reading.start::<IS_LINE>(&FormText { steps: if is_plain { text.steps } else { &[] }, ..text }, out);
+        if !(is_plain && left.is_empty()) {
+            self.finish(if is_plain { left } else { text.steps }, reading, spans, out);
         }
     }
 
-    #[inline(always)]
-    pub fn phrases(&self) -> Phrasebook {
-        Phrasebook::new(&Target { halves: self.target.halves, ..*self.instruction.target() })
+    #[inline(never)]
+    fn finish(&self, steps: &[u16], reading: Reading<'_>, mut spans: Option<&mut Spans>, out: &mut Sheet) {
+        let processor = (self.forced.is_none() && self.names.literal.is_none()).then_some(self.target.processor);
+        for step in steps.iter().map(|&number| FormText::step(number)) {
+            let (StepPart { item, place, .. }, start) = (*FormText::part(step), out.end());
+            let is_operand = matches!(item, Item::Value(_) | Item::Immediate(_));
+            // A VGPR may need its full number after it.
+            let is_own = self.names.vgpr_msb != 0 && is_operand || item == Item::Selection && self.hides_selection();
+            if is_own || reading.take(step, processor, out).is_none() {
+                self.item(step, out, spans.as_deref_mut());
+            }
+            if let Some(spans) = &mut spans {
+                spans[usize::from(place)] = start..out.end() - usize::from(is_operand) * Name::SEPARATOR.len();
+            }
+            out.cut(out.end() - usize::from(step.trim));
+        }
     }
 
-    /// As in [`Speller`]. Returns whether all that it has printed passes [`Instruction::exists`].
+    /// Whether the halves of its registers stand for [`Item::Selection`].
+    #[inline(always)]
+    fn hides_selection(&self) -> bool {
+        let spelling = self.instruction.spelling();
+        (self.target.halves != Halves::Plain) & spelling.is_written & !spelling.has_op_sel
+            && self.instruction.id().pattern().encoding == Encoding::Vinterp
+    }
+
+    #[inline(always)]
+    fn reading(&self) -> Reading<'a> {
+        let phrases = Phrasebook::new(&Target { halves: self.target.halves, ..*self.instruction.target() });
+        Reading { phrases, code: self.instruction.bits().0.first_chunk().unwrap_or(&[0; _]) }
+    }
+
+    /// Prints a step that is neither a phrase nor a plain number. Returns whether all that it has printed passes [`Instruction::exists`].
     #[inline(always)]
     pub fn item(&self, step: &Step, out: &mut Sheet, spans: Option<&mut Spans>) -> bool {
-        match FormText::item(step).0 {
+        match FormText::part(step).item {
             Item::Value(number) => return self.operand(FormId::slot(number), out),
             Item::Group => return self.group(out, spans),
             Item::Immediate(number) => self.immediate_operand(FormId::slot(number), out),
-            Item::Modifier(number) => self.modifier(number, out),
+            Item::Symbolic(number) => self.symbolic_modifier(FormId::modifier_slot(number), out),
             Item::RestOfHead => self.rest_of_head(out),
             Item::Second => self.second_mnemonic(out),
-            Item::Phrase => {}
+            Item::Phrase | Item::Selection | Item::Offset { .. } => {}
         }
         true
-    }
-}
-
-/// The printer of a whole instruction, as its steps see it.
-struct Whole<'a> {
-    printer: &'a Printer<'a>,
-    /// No operand takes a phrase, as a VGPR may need its full number after it.
-    spells_values: bool,
-    spans: Option<&'a mut Spans>,
-}
-
-impl Speller for Whole<'_> {
-    #[inline(always)]
-    fn spell(&mut self, step: &Step, out: &mut Sheet) {
-        self.printer.item(step, out, self.spans.as_deref_mut());
-    }
-
-    #[inline(always)]
-    fn shows_bare_numbers(&self) -> Option<Processor> {
-        let Printer { target, names, forced, .. } = self.printer;
-        (forced.is_none() && names.literal.is_none()).then_some(target.processor)
-    }
-
-    #[inline(always)]
-    fn claims(&self, step: &Step) -> bool {
-        self.spells_values && matches!(FormText::item(step).0, Item::Value(_) | Item::Immediate(_))
-    }
-
-    #[inline(always)]
-    fn note(&mut self, step: &Step, Range { start, end }: Range<usize>) {
-        if let Some(spans) = &mut self.spans {
-            let (item, place) = FormText::item(step);
-            let separator = if let Item::Value(_) | Item::Immediate(_) = item { Name::SEPARATOR.len() } else { 0 };
-            spans[usize::from(place)] = start..end - separator;
-        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use gfxasm_isa::Halves;
+    use gfxasm_isa::Processor;
 
     #[test]
-    fn phrases_are_what_the_printer_works_out() {
+    fn phrases_and_numbers_are_what_the_printer_works_out() {
         let (mut random, mut count) = (fastrand::Rng::with_seed(1), 0);
         for processor in Processor::all() {
             for form in processor.forms() {
@@ -161,21 +153,20 @@ mod tests {
                 let Some(sample) = form.sample(&target, &mut |count| random.usize(..count)) else { continue };
                 let mut code = sample.bits().0;
                 code[random.usize(..sample.bytes().len())] ^= random.u8(..) & random.u8(..);
-                let Ok(instruction) = gfxasm_isa::decode(&target, &code) else { continue };
-                let printer = &Printer::new(&target, &instruction, NO_NAMES);
-                let [copied, spelled] = [false, true].map(|spells_values| {
-                    let (text, mut out) = (instruction.id().text(), Sheet::default());
-                    let (phrases, code) = (printer.phrases(), code.first_chunk().unwrap());
-                    let speller = &mut Whole { printer, spells_values, spans: None };
-                    let steps = Steps::<false> { phrases, code };
-                    let left = steps.start(&text, speller, &mut out);
-                    left.into_iter().for_each(|left| steps.finish(left, speller, &mut out));
-                    out.written().escape_ascii().to_string()
-                });
-                assert_eq!(copied, spelled, "{target}");
-                count += 1;
+                let Some(found) = gfxasm_isa::Decoder::new(&target).locate(&code) else { continue };
+                let instruction = found.instruction(&target, &code);
+                let printer = Printer::new(&target, &instruction, NO_NAMES);
+                for step in found.text().steps.iter().map(|&number| FormText::step(number)) {
+                    let [mut copied, mut spelled] = [Sheet::default(), Sheet::default()];
+                    let taken = printer.reading().take(step, Some(processor), &mut copied);
+                    if let (Some(()), Item::Value(_) | Item::Immediate(_)) = (taken, FormText::part(step).item) {
+                        assert!(printer.item(step, &mut spelled, None), "{target}: {code:x?}");
+                        assert_eq!(str::from_utf8(copied.written()), str::from_utf8(spelled.written()), "{target}");
+                        count += 1;
+                    }
+                }
             }
         }
-        assert!(count > 50_000, "{count}");
+        assert!(count > 150_000, "{count}");
     }
 }

@@ -1,7 +1,10 @@
-//! Prints an operand that is no register.
+//! Prints an operand that is no register, or a modifier that has no phrase.
 
 use crate::{Sheet, print::Printer, symbolic};
-use gfxasm_isa::{Classes, Feature, Forced, Kind, Name, Operand, Range, Role, Slot, ValueType, code, inline_code};
+use gfxasm_isa::{
+    Classes, Feature, Forced, Kind, Modifier, ModifierSlot, Name, Operand, Range, Role, Slot, Style, Table, ValueType,
+    code, inline_code,
+};
 
 impl Printer<'_> {
     #[inline(never)]
@@ -34,6 +37,24 @@ impl Printer<'_> {
             (Kind::Version, _) if self.instruction.spelling().is_written => out.signed_hex(value),
             (Kind::Number | Kind::Hex, _) => out.signed_hex(value),
             _ => symbolic::print(self.target.processor, slot.kind, value as u32, out),
+        }
+    }
+
+    #[inline(never)]
+    pub fn symbolic_modifier(&self, slot: &ModifierSlot, out: &mut Sheet) {
+        let (value, processor) = (slot.field.read(self.instruction.bits()), self.target.processor);
+        if !slot.always && value == slot.default.into() {
+            return;
+        }
+        out.push(b' ');
+        out.word(Modifier::of(slot).word());
+        out.push(b':');
+        match slot.style {
+            Style::Format => symbolic::print_format(processor, value, out),
+            Style::Swizzle if self.is_explicit => out.decimal(value.into()),
+            Style::Swizzle => symbolic::print_swizzle(processor, value, out),
+            _ if let Some((word, _)) = Table::of(slot).word_for(processor, value) => out.word(word),
+            _ => out.hex(value.into()),
         }
     }
 

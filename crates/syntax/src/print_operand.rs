@@ -22,22 +22,20 @@ fn write_register(target: &Target, register @ Register { file, first, count, hal
 #[inline(always)]
 fn write_half(target: &Target, half: Option<Half>, out: &mut Sheet) {
     if let Some(half) = half.filter(|_| target.halves != Halves::Plain) {
-        out.text(if half == Half::High { ".h" } else { ".l" });
+        out.text(half.suffix());
     }
-}
-
-/// What stands between operands where commas do not.
-#[derive(Default)]
-struct Grouping {
-    in_list: bool,
-    follows_target: bool,
 }
 
 impl Printer<'_> {
     /// Appends an operand and [`Name::SEPARATOR`]. Returns whether it exists.
     #[inline(never)]
     pub fn operand(&self, slot: &Slot, out: &mut Sheet) -> bool {
-        let close = self.source_modifiers(slot, out);
+        let is_register = || matches!(self.instruction.operand(slot), Operand::Register(_));
+        let close = self.instruction.modifies(slot).then(|| {
+            let [open, close] = slot.wrapper(self.instruction.bits(), is_register);
+            out.text(open);
+            close
+        });
         let exists = match self.instruction.register_name(slot) {
             Some((name, None)) => {
                 out.name(name);
@@ -48,8 +46,8 @@ impl Printer<'_> {
         if self.names.vgpr_msb != 0 {
             self.full_number(slot, out);
         }
-        let closed = u32::from_le_bytes([close, b',', b' ', 0]) >> (8 * u32::from(close == 0));
-        out.first(&closed.to_le_bytes(), usize::from(close != 0) + Name::SEPARATOR.len());
+        close.inspect(|close| out.text(close));
+        out.text(Name::SEPARATOR);
         exists
     }
 
@@ -66,9 +64,7 @@ impl Printer<'_> {
 
     #[cold]
     pub fn rest_of_head(&self, out: &mut Sheet) {
-        let id = self.instruction.id();
-        out.bytes(&id.spelling().bytes()[phrase::LONGEST_HEAD - "\t".len()..]);
-        out.text(if id.slots().len() == 0 { "" } else { " " });
+        out.bytes(&self.instruction.id().spelling().bytes()[phrase::LONGEST_HEAD - "\t".len()..]);
     }
 
     #[inline(never)]
@@ -78,56 +74,34 @@ impl Printer<'_> {
         out.push(b' ');
     }
 
-    /// Appends all operands, after the blank that follows the mnemonic. Returns whether they exist.
+    /// Appends all operands, and a blank before them if any is shown. Returns whether they exist.
     #[inline(never)]
     pub fn group(&self, out: &mut Sheet, mut spans: Option<&mut Spans>) -> bool {
-        let (mut end, mut grouping, mut all_exist) = (out.end() - 1, Grouping::default(), true);
-        for (slot, place) in self.instruction.id().slots().zip(0..) {
-            if self.separate(slot, end, &mut grouping, out) {
-                let start = out.end();
-                all_exist &= self.operand(slot, out);
-                end = out.end() - Name::SEPARATOR.len();
-                spans.iter_mut().for_each(|spans| spans[place] = start..end);
+        let (mut end, mut all_exist, slots) = (out.end(), true, self.instruction.id().slots().zip(0..));
+        let is_nothing = |slot| matches!(self.instruction.operand(slot), Operand::Off | Operand::Immediate(0));
+        let (mut shown, mut listed) = (0u32, 0);
+        for (slot, place) in slots.clone() {
+            let is_shown = !((slot.listed || slot.presence == Presence::Quiet) && is_nothing(slot));
+            (shown, listed) = (shown | u32::from(is_shown) << place, listed + u8::from(is_shown && slot.listed));
+        }
+        let (mut separator, mut in_list) = (" ", false);
+        for (slot, place) in slots.filter(|(_, place)| shown >> place & 1 != 0) {
+            if listed > 1 && std::mem::replace(&mut in_list, slot.listed) != slot.listed {
+                separator = if slot.listed { ", [" } else { "], " };
             }
+            // An operand ends in the usual separator already.
+            if separator != Name::SEPARATOR {
+                out.cut(end);
+                out.text(separator);
+            }
+            let start = out.end();
+            all_exist &= self.operand(slot, out);
+            end = out.end() - Name::SEPARATOR.len();
+            spans.iter_mut().for_each(|spans| spans[place] = start..end);
+            separator = if slot.kind == Kind::Export { " " } else { Name::SEPARATOR };
         }
         out.cut(end);
         all_exist
-    }
-
-    /// Mends the separator that follows `end`. Returns false if the operand is not shown.
-    fn separate(&self, slot: &Slot, end: usize, grouping: &mut Grouping, out: &mut Sheet) -> bool {
-        let instruction = self.instruction;
-        let is_nothing = |slot| matches!(instruction.operand(slot), Operand::Off | Operand::Immediate(0));
-        if (slot.listed || slot.presence == Presence::Quiet) && is_nothing(slot) {
-            return false;
-        }
-        let is_list = || instruction.id().slots().filter(|slot| slot.listed && !is_nothing(slot)).count() > 1;
-        let mut replace = |separator| {
-            out.cut(end);
-            out.text(separator);
-        };
-        if std::mem::replace(&mut grouping.follows_target, slot.kind == Kind::Export) {
-            replace(" ");
-        } else if grouping.in_list != slot.listed && is_list() {
-            grouping.in_list = slot.listed;
-            replace(if slot.listed { ", [" } else { "], " });
-        }
-        true
-    }
-
-    /// Appends what stands before an operand. Returns what stands after it, or 0.
-    #[inline(always)]
-    fn source_modifiers(&self, slot: &Slot, out: &mut Sheet) -> u8 {
-        /// The opening, then its length and the closing.
-        const WRAPPERS: [[u8; 8]; 8] = {
-            let [none, minus, bars, both] = [*b"      \0\0", *b"-     \x01\0", *b"|     \x01|", *b"-|    \x02|"];
-            [none, minus, bars, both, *b"sext( \x05)", minus, bars, both]
-        };
-        let set = self.instruction.source_modifiers(slot);
-        let is_call = set & 3 == 1 && !matches!(self.instruction.operand(slot), Operand::Register(_));
-        let wrapper @ &[.., length, close] = if is_call { b"neg(  \x04)" } else { &WRAPPERS[usize::from(set)] };
-        out.first(wrapper, length.into());
-        close
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! Appends text and numbers to a buffer, without `core::fmt`.
 
-use crate::text::hex_digits;
+use crate::text::{decimal_digits, hex_digits};
 use gfxasm_isa::{Name, Word};
 use std::{fmt::NumBuffer, ops::Range};
 
@@ -15,23 +15,10 @@ pub struct Sheet {
     end: usize,
 }
 
-/// The digits of each small number, and in the last byte their count.
-const SMALL_NUMBERS: [[u8; 4]; 256] = {
-    let (mut table, mut number) = ([[0; 4]; 256], 0);
-    while number < 256 {
-        let [hundreds, tens, ones] =
-            [b'0' + number as u8 / 100, b'0' + number as u8 / 10 % 10, b'0' + number as u8 % 10];
-        table[number] = match number {
-            ..10 => [ones, 0, 0, 1],
-            10..100 => [tens, ones, 0, 2],
-            _ => [hundreds, tens, ones, 3],
-        };
-        number += 1;
-    }
-    table
-};
-
 impl Sheet {
+    /// A file system takes half the time over writes of this size, at multiples of it, that it does over short ones.
+    pub const BLOCK: usize = 256 << 10;
+
     /// An empty one that takes this much text before it has to move.
     pub fn with_capacity(capacity: usize) -> Self {
         Self { bytes: Vec::with_capacity(capacity + 2 * SLACK), end: 0 }
@@ -60,6 +47,16 @@ impl Sheet {
         self.end = end;
     }
 
+    /// Gives `take` its first whole blocks of text, if it has any, and forgets those.
+    #[inline(always)]
+    pub fn hand_over<T>(&mut self, take: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let whole = Some(self.end - self.end % Self::BLOCK).filter(|&whole| whole != 0)?;
+        let result = take(&self.bytes[..whole]);
+        self.bytes.copy_within(whole..self.end, 0);
+        self.end -= whole;
+        Some(result)
+    }
+
     /// Its text.
     #[inline]
     pub fn written(&self) -> &[u8] {
@@ -68,21 +65,21 @@ impl Sheet {
 
     #[cold]
     #[inline(never)]
-    fn grow(&mut self, size: usize) {
+    fn grow(&mut self, size: usize) -> &mut [u8] {
         self.bytes.resize(self.end + size + SLACK, 0);
+        &mut self.bytes[self.end..]
     }
 
     /// Has `fill` write in a block, and keeps as many bytes as it says.
     #[inline(always)]
     pub fn fill<const SIZE: usize>(&mut self, fill: impl FnOnce(&mut [u8; SIZE]) -> usize) {
-        loop {
-            // No buffer is that long, and so the sum needs no check.
-            let end = self.end & isize::MAX as usize;
-            if let Some(room) = self.bytes.get_mut(end..end + SIZE).and_then(<[u8]>::as_mut_array) {
-                return self.end = end + fill(room);
-            }
-            self.grow(SIZE);
-        }
+        // No buffer is that long, and so the sum needs no check.
+        let end = self.end & isize::MAX as usize;
+        let room = match self.bytes.get_mut(end..end + SIZE).and_then(<[u8]>::as_mut_array) {
+            Some(room) => room,
+            None => self.grow(SIZE).first_chunk_mut().expect("it has grown by as much"),
+        };
+        self.end = end + fill(room);
     }
 
     /// Puts other text in place of a part.
@@ -144,10 +141,12 @@ impl Sheet {
 
     #[inline]
     pub(crate) fn decimal(&mut self, value: i64) {
-        match SMALL_NUMBERS.get(value as usize) {
-            Some(digits) => self.first(digits, digits[3].into()),
-            None => self.text(value.format_into(&mut NumBuffer::new())),
-        }
+        let Some((digits, count)) = decimal_digits(value.unsigned_abs()) else {
+            std::hint::cold_path();
+            return self.text(value.format_into(&mut NumBuffer::new()));
+        };
+        self.first(b"-", (value < 0).into());
+        self.first(&digits, count);
     }
 
     #[inline(always)]
@@ -187,6 +186,18 @@ impl Sheet {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn text_is_handed_over_in_whole_blocks() {
+        let (mut out, mut taken) = (Sheet::default(), Vec::new());
+        let text = Vec::from_iter((0..5 * Sheet::BLOCK).map(|at| (at % 251) as u8));
+        for part in text.chunks(Sheet::BLOCK / 3).take(7).chain([&text[7 * (Sheet::BLOCK / 3)..text.len() - 1]]) {
+            out.bytes(part);
+            out.hand_over(|blocks| taken.extend_from_slice(blocks));
+            assert!(taken.len() % Sheet::BLOCK == 0 && out.end() < Sheet::BLOCK);
+        }
+        assert!([&taken, out.written()].concat() == text[..text.len() - 1]);
+    }
 
     #[test]
     fn decimal_numbers_are_those_of_std() {

@@ -13,6 +13,20 @@ pub fn hex_digits(word: u32, upper: bool) -> [u8; 8] {
     (nibbles + u64::from(b'0') * EACH + letters * letter_gap).to_be_bytes()
 }
 
+/// The decimal digits of a number, padded, and their count, if they are at most eight. It takes no branch on that count.
+#[inline(always)]
+pub(crate) fn decimal_digits(value: u64) -> Option<([u8; 8], usize)> {
+    let value = u32::try_from(value).ok().filter(|&value| value < 100_000_000)?;
+    // Each round splits every group of digits in two, dividing by a multiplication.
+    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x7f_0000_007f;
+    let pairs = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+    let digits = tens | (pairs - 10 * tens) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    Some((((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize))
+}
+
 /// Appends the first `length` bytes. Copying a fixed size and cutting it back needs neither a call nor a branch.
 #[inline(always)]
 pub fn append_first<const SIZE: usize>(out: &mut Vec<u8>, padded: &[u8; SIZE], length: usize) {

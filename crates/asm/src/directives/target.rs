@@ -92,7 +92,7 @@ impl Assembler<'_> {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn raise_counts(&mut self, [sgprs, vgprs, agprs, _]: [u16; 4]) {
         self.counts.vgprs = self.counts.vgprs.max(vgprs);
         self.counts.agprs = self.counts.agprs.max(agprs);

@@ -14,7 +14,7 @@ pub use split::PADDING;
 
 use crate::glossary::Glossary;
 use crate::parse::Parser;
-use crate::{Cursor, Error, Parsed, Patience, Scope};
+use crate::{Cursor, Error, Parsed, Patience, Scope, outlook};
 use gfxasm_isa::Target;
 use lexicon::Lexicon;
 use patterns::{Line, Patterns};
@@ -129,7 +129,11 @@ impl Memo {
     ) -> Result<&Parsed, Error> {
         let target = self.target;
         let mut parser = Parser::new(&target, cursor, mnemonic, scope)?;
-        parser.instruction(Some((&mut self.glossary, padded)), &mut self.parsed)?;
+        let next = outlook::mnemonic(target.processor, padded, cursor.text.len());
+        parser.items(Some((&mut self.glossary, padded)))?;
+        let next = outlook::form(next);
+        parser.finish(&mut self.parsed)?;
+        outlook::pattern(next);
         self.quiet = self.quiet.saturating_add(1);
         if self.parsed.fixup.is_none()
             && !(parser.is_singular.get() || self.parsed.instruction.spelling().is_fallback)
@@ -141,7 +145,7 @@ impl Memo {
         Ok(&self.parsed)
     }
 
-    #[inline(never)]
+    #[cold]
     fn learn(&mut self, parser: &Parser<'_, '_>, padded: &[u8]) {
         let start = parser.mnemonic_span.start;
         let Some(tokens) = Tokens::of(&padded[start..], parser.cursor.text.len() - start) else { return };

@@ -142,3 +142,25 @@ fn a_register_means_the_same_in_any_spelling_and_spacing() {
         }
     }
 }
+
+/// Blanks keep a run, or an element of a list, from the parser's short cuts.
+#[test]
+fn runs_and_lists_mean_the_same_with_blanks() {
+    let (target, mut random, mut accepted) = (Target::from_id("gfx942").unwrap(), Rng::with_seed(6), 0);
+    for _ in 0..20_000 {
+        let (bank, first) = (["v", "s", "a"][random.usize(..3)], random.u32(..300) >> random.u32(..3));
+        let last = (first + [1, 1, 1, 0, 3, 33][random.usize(..6)]).saturating_sub(random.u32(..9) / 8 * 2);
+        let [first, last] = [first, last].map(|number| format!("{}{number}", ["", "", "", "0"][random.usize(..4)]));
+        let (run, element) = (format!("{bank}[~{first}~:~{last}~]"), random.u32(..3));
+        let line = match random.u8(..4) {
+            0 => format!("v_add_f64 v[0:1], {run}, -|{run}|"),
+            1 => format!("v_pk_add_f32 v[0:1], {run}, v[2:3] op_sel:[~{element}~,~1~]"),
+            2 => format!("ds_read_b64 {run}, v1"),
+            _ => format!("v_mov_b64 v[0:1], {run}x"),
+        };
+        let [tight, loose] = ["", " "].map(|blank| assemble(&target, &line.replace('~', blank)).ok());
+        assert_eq!(tight, loose, "{line}");
+        accepted += usize::from(tight.is_some());
+    }
+    assert!(accepted > 500, "{accepted}");
+}

@@ -13,7 +13,6 @@ use gfxasm_syntax::{CodePrinter, Sheet};
 use std::io::Write;
 use tokens::Token;
 
-const FLUSH_AT: usize = 1 << 16;
 const LONG_RUN: usize = 1 << 10;
 
 /// One run over a text of bytes.
@@ -48,7 +47,8 @@ impl<'a> Disassembler<'a> {
     pub fn run(target: Target, show_encoding: bool, messages: Messages<'a>, sink: &'a mut dyn Write) -> Outcome {
         let (mut tokens, mut in_group) = (messages.tokens.clone(), false);
         let length = tokens.text.len();
-        let (bytes, out) = (Vec::with_capacity(2 * LONG_RUN), Sheet::with_capacity(FLUSH_AT + FLUSH_AT / 2));
+        let (bytes, out) =
+            (Vec::with_capacity(2 * LONG_RUN), Sheet::with_capacity((2 * length).min(Sheet::BLOCK + Sheet::BLOCK / 2)));
         let mut run = Self { printer: CodePrinter::new(target), show_encoding, bytes, listed: 0, out, sink, messages };
         while let Some((token, position)) = tokens.next() {
             if let Token::Byte(value) = token {
@@ -78,10 +78,7 @@ impl<'a> Disassembler<'a> {
         let (length, in_group, mut at) = (self.bytes.len(), end == End::OfGroup, 0);
         let last_start = length.saturating_sub(if end == End::Open { MAX_LENGTH } else { 0 });
         while at < last_start {
-            if self.out.end() >= FLUSH_AT {
-                self.sink.write_all(self.out.written())?;
-                self.out.cut(0);
-            }
+            self.out.hand_over(|text| self.sink.write_all(text)).transpose()?;
             let stop = last_start.min(at + LONG_RUN);
             at = listing::write_code(&mut self.printer, &self.bytes, at..stop, self.show_encoding, &mut self.out);
             if at < stop {

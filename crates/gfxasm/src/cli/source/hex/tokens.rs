@@ -1,6 +1,7 @@
 //! The input of `mc -disassemble`: byte values, in brackets or loose.
 
 use bytemuck::cast;
+use gfxasm_object::read_ahead;
 use gfxasm_syntax::{Cursor, Number, hex_digit};
 use wide::{u8x16, u16x8};
 
@@ -76,7 +77,8 @@ impl<'a> Tokens<'a> {
     #[inline(never)]
     fn read_blocks(&mut self, most: usize, bytes: &mut Vec<u8>) {
         let (blocks, start) = (self.text[self.at..].as_chunks().0, bytes.len());
-        for block in &blocks[..most.min(blocks.len())] {
+        for (block, number) in blocks.iter().zip(0..most) {
+            read_ahead(blocks[number..].as_flattened(), block.len());
             let Some(values) = usual_bytes(block) else { break };
             bytes.extend_from_slice(&values);
         }
