@@ -32,6 +32,18 @@ fn a_file_named_like_standard_output_is_not_in_the_way() {
     assert_eq!(folder.succeed(GFXASM, "mc -mcpu=gfx900 ./-").trim(), "s_endpgm");
 }
 
+#[cfg(unix)]
+#[test]
+fn closed_streams_and_pipes_do_no_harm() {
+    let folder = Folder::new();
+    folder.write("long.s", ".print \"text\"\n.warning \"text\"\n.rept 100000\ns_nop 0\n.endr\n");
+    let mc = format!("'{GFXASM}' mc -triple=amdgcn -mcpu=gfx942 long.s");
+    folder.write("run.sh", &format!("{mc} -o open.s\n{mc} -o closed.s <&- >&- 2>&-\n({mc}; echo $? > status) | :"));
+    folder.succeed("sh", "run.sh");
+    assert!(folder.read("closed.s") == folder.read("open.s"));
+    assert_eq!(folder.read("status"), b"0\n");
+}
+
 #[test]
 fn messages_can_be_json_lines() {
     let folder = Folder::new();
