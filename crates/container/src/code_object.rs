@@ -1,5 +1,6 @@
 //! One AMDGPU ELF file: its sections, symbols and relocations.
 
+use crate::collect::collect;
 use crate::table::{self, SectionTable};
 use crate::{Error, Header, Note, elf, note, window::Window};
 use gfxasm_isa::Target;
@@ -271,14 +272,12 @@ impl<'a> CodeObject<'a> {
             Ok(Symbol { name, value, size: entry.st_size.get(Le), kind, binding, other: entry.st_other.0, place })
         };
         let entries = data.table::<Sym64<Le>>("the symbol table")?;
-        let mut symbols = Vec::with_capacity(entries.len());
-        for entry in (0..).zip(entries) {
+        collect(entries.len(), |number| {
             // Names lie in any order in their table.
-            let later = entries.get(entry.0 as usize + 16).map_or(0, |later| later.st_name.get(Le) as usize);
+            let later = entries.get(number + 16).map_or(0, |later| later.st_name.get(Le) as usize);
             [later, later + 48].into_iter().for_each(|at| gfxasm_object::prefetch(names.bytes.get(at)));
-            symbols.push(read(entry)?);
-        }
-        Ok(symbols)
+            read((number as u64, &entries[number]))
+        })
     }
 
     fn read_relocations(&mut self, table: &SectionTable<'a>, dynamic: &[usize]) -> Result<(), Error> {

@@ -13,6 +13,7 @@
 
 mod bundle;
 mod code_object;
+mod collect;
 mod error;
 mod find;
 mod header;

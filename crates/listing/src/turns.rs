@@ -1,10 +1,11 @@
 //! Threads that write the parts of one output side by side. A part goes straight out once its turn has come. One that
 //! ends sooner is left for the thread that ends the part before it.
 
+use gfxasm_object::threads::on_threads;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
-use std::{iter, mem, thread};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::{mem, thread};
 
 /// Locks what a panic cannot leave half changed.
 pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -141,25 +142,6 @@ impl Drop for Parts<'_, '_> {
             self.shared.change(|order| order.unwanted = 0);
         }
     }
-}
-
-/// Runs `work` with each state on a thread of its own, where one can start, and `own` on this thread.
-pub(crate) fn on_threads<S: Send, T>(others: &mut [S], work: impl Fn(&mut S) + Sync, own: impl FnOnce() -> T) -> T {
-    if others.is_empty() {
-        return own();
-    }
-    thread::scope(|scope| {
-        let (work, (starting, started)) = (&work, mpsc::channel::<()>());
-        for (state, starting) in others.iter_mut().zip(iter::repeat(starting)) {
-            drop(thread::Builder::new().spawn_scoped(scope, move || {
-                drop(starting);
-                work(state);
-            }));
-        }
-        // Linux can leave a new thread waiting for its parent's core for a whole tick. One that wakes finds an idle core.
-        let _ = started.recv();
-        own()
-    })
 }
 
 /// Runs `work` with each state, side by side. If it fails, the output ends with what it has written of its latest part,

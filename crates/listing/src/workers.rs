@@ -1,12 +1,16 @@
 //! Threads that prepare the parts of a listing side by side and hand them over in order.
 
-use crate::turns::{lock, on_threads, take_turns};
+use crate::turns::{lock, take_turns};
 use crate::{cache::LineCaches, demangle::Demangler};
+use gfxasm_object::threads::{cores, on_threads};
 use std::io::{self, Write};
-use std::{num::NonZero, sync::Mutex, thread};
+use std::sync::Mutex;
 
 /// About how many bytes of a section make one job. Its text then stays in the processor's cache until it is written.
 pub(crate) const JOB_SIZE: usize = 32 << 10;
+/// Jobs grow by at most this factor, and only while each thread still gets so many.
+const MOST_FACTOR: usize = 8;
+const LEAST_JOBS: usize = 24;
 pub(crate) const SYMBOLS_IN_JOB: usize = 4096;
 
 /// What one thread keeps from job to job.
@@ -26,7 +30,7 @@ pub struct Lister {
 impl Default for Lister {
     /// With a thread for each core.
     fn default() -> Self {
-        Self::with_threads(thread::available_parallelism().map_or(1, NonZero::get))
+        Self::with_threads(cores())
     }
 }
 
@@ -77,6 +81,12 @@ impl Lister {
         let (aside, ()) = on_threads(others, |_| work(), || (aside(), work()));
         drop(left);
         (results.into_iter().flatten().collect(), aside)
+    }
+
+    /// How many times the usual size the jobs for so many bytes of code should be. Neighbouring functions are alike, so
+    /// threads that take turns less often learn fewer lines twice.
+    pub(crate) fn job_factor(&self, bytes: usize) -> usize {
+        if self.threads() == 1 { 1 } else { (bytes / JOB_SIZE / self.threads() / LEAST_JOBS).clamp(1, MOST_FACTOR) }
     }
 
     /// Starting a thread costs about as much as a job.

@@ -10,6 +10,8 @@ pub mod metadata;
 mod model;
 mod prefetch;
 pub mod relocation;
+#[doc(hidden)]
+pub mod threads;
 mod word;
 
 pub use bytes::Bytes;

@@ -76,7 +76,8 @@ impl Lister {
             let cache = lines.of(Context { target: *target, exact: false }, size);
             job.iter().for_each(|stretch| dump.stretch(stretch, cache, out));
         };
-        self.write(&jobs(&stretches, |stretch| stretch.range.len()), render, out)?;
+        let factor = self.job_factor(stretches.iter().map(|stretch| stretch.range.len()).sum());
+        self.write(&jobs(&stretches, |stretch| stretch.range.len() / factor), render, out)?;
         Ok(found)
     }
 }

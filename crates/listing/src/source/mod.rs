@@ -91,7 +91,8 @@ impl Lister {
         let plan = Plan::new(object, Target { halves: Halves::Either, ..target }, raw, options, self);
         let outline = frame::Outline::new(&plan);
         let weight = |span: &Span| if matches!(span.content, Content::Gap { .. }) { 0 } else { span.size() as usize };
-        let spans = jobs(&plan.spans, weight).into_iter().map(Job::Spans);
+        let factor = self.job_factor(object.sections.iter().filter(|it| it.is_code()).map(|it| it.data.len()).sum());
+        let spans = jobs(&plan.spans, |span| weight(span) / factor).into_iter().map(Job::Spans);
         let count = object.symbols.len();
         let symbols = (0..count).step_by(SYMBOLS_IN_JOB).map(|at| Job::Symbols(at..count.min(at + SYMBOLS_IN_JOB)));
         let last = [Job::AfterSections].into_iter().chain(symbols).chain([Job::Epilogue]);

@@ -1,0 +1,51 @@
+//! Reads a long table on all cores.
+
+use gfxasm_object::threads::{cores, on_threads};
+use std::sync::{Mutex, PoisonError};
+
+/// Starting a thread costs about as much as reading a tenth of so many symbols.
+const PART: usize = 1 << 14;
+
+/// What `read` gives for each number below `count`, or else its first error.
+pub(crate) fn collect<T: Send, E: Send>(
+    count: usize,
+    read: impl Fn(usize) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    let mut items = Vec::with_capacity(count);
+    let mut outcomes = Vec::from_iter((0..count.div_ceil(PART)).map(|_| Ok(())));
+    let parts =
+        Mutex::new(items.spare_capacity_mut()[..count].chunks_mut(PART).zip((0..).step_by(PART)).zip(&mut outcomes));
+    let work = || {
+        let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
+        for ((places, first), outcome) in std::iter::from_fn(next) {
+            *outcome = places
+                .iter_mut()
+                .zip(first..)
+                .try_for_each(|(place, number)| read(number).map(|item| _ = place.write(item)));
+        }
+    };
+    let others = if count < 2 * PART { 0 } else { cores().min(count / PART) - 1 };
+    on_threads(&mut vec![(); others], |()| work(), work);
+    outcomes.into_iter().try_for_each(|outcome| outcome)?;
+    // SAFETY: `work` has returned, so every part was taken, and one without an error has all its places written.
+    // Filling them beforehand would leave half of the time, the page faults, to one core.
+    #[allow(unsafe_code)]
+    unsafe {
+        items.set_len(count);
+    }
+    Ok(items)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_keep_their_order_and_the_first_error_counts() {
+        for count in [0, 1, PART, 2 * PART, 5 * PART + 7] {
+            assert_eq!(collect(count, Ok::<_, ()>), Ok(Vec::from_iter(0..count)));
+        }
+        let read = |number: usize| if number > PART && number.is_multiple_of(1000) { Err(number) } else { Ok(number) };
+        assert_eq!(collect(5 * PART, read), Err(PART.next_multiple_of(1000)));
+    }
+}
