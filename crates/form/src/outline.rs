@@ -104,7 +104,7 @@ impl Index {
 /// The forms that bits may have, in the order in which they are tried.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Choice {
-    /// The first, if 64 bits decide it. Otherwise a form that those of this choice do not match.
+    /// The first that suits the row, if 64 bits decide it. Otherwise a form that those of this choice do not match.
     pub guess: u16,
     /// Where they all stand, after their count.
     pub all: u16,

@@ -68,9 +68,11 @@ impl Indexes {
         });
         for tests in passed.entries {
             let suits = |(_, entry): &Numbered<'_, '_>| tests.contains(&&row_test(&entry.built.form, row_shift));
-            for forms in split(&Vec::from_iter(forms.iter().copied().filter(suits)), shift, width) {
+            // A row narrows only the guess, so that a list has every rival that a change of operands could bring.
+            let is_listed = |form: &Numbered<'_, '_>| suits(form) || announcer(&form.1.built.form) != Some(row_shift);
+            for forms in split(&Vec::from_iter(forms.iter().copied().filter(is_listed)), shift, width) {
                 proof::check_bits(&Vec::from_iter(forms.iter().map(|(_, entry)| *entry)), processor)?;
-                let first = forms.first().filter(|(_, entry)| entry.built.form.mask >> 64 == 0);
+                let first = forms.iter().find(|form| suits(form)).filter(|(_, entry)| entry.built.form.mask >> 64 == 0);
                 let numbers = [forms.len() as u16].into_iter().chain(forms.iter().map(|(number, _)| *number));
                 let all = self.lists.add(&Vec::from_iter(numbers)).start.try_into().expect("the lists fit 16 bits");
                 choices.push(Choice { guess: first.map_or(stranger, |(number, _)| *number), all });

@@ -112,6 +112,7 @@ impl<'a> Planner<'a> {
         (step, with_bare_number(part(item, place), built, slot).unwrap_or(part(item, place)))
     }
 
+    /// `None` where the text depends on more than a step can gather.
     fn value(&mut self, built: &Built, slot: &Slot) -> Option<Step> {
         let widest = slot.field.pieces().max_by_key(|piece| piece.width).unwrap_or_default();
         let main = Piece { mask: widest.mask % (1 << CODE_BITS), ..widest };
@@ -119,19 +120,18 @@ impl<'a> Planner<'a> {
         let flags = Vec::from_iter(Switch::ALL.iter().map(|&switch| flag(switch)));
         let base = built.slots.iter().find(|slot| slot.role == Role::ScalarAddress);
         let mut others = mask_of(&slot.field) & !main.place(u32::MAX);
+        // Working out one width shows which switches it depends on.
         slot.width.switched(slot.count[0], |switch| {
-            let field = if switch == Switch::ScalarBase {
-                base.map(|it| &it.field)
-            } else {
-                flags[switch as usize].map(|it| &it.field)
+            let field = match switch {
+                Switch::ScalarBase => base.map(|it| &it.field),
+                _ => flags[switch as usize].map(|it| &it.field),
             };
             others |= field.map_or(0, mask_of);
             false
         })?;
-        let off = if let Off::Bit(at) | Off::VccBit(at) = slot.off { at } else { 0 };
+        let enable = if let Off::Bit(at) | Off::VccBit(at) = slot.off { Some(at) } else { None };
         let marks = [slot.neg, slot.abs, slot.sext, slot.half * u8::from(!slot.half_in_code)];
-        others = marks.into_iter().filter(|&at| at != 0).fold(others, |others, at| others | 1 << at);
-        others |= u128::from(matches!(slot.off, Off::Bit(_) | Off::VccBit(_))) << off;
+        others = marks.into_iter().filter(|&at| at != 0).chain(enable).fold(others, |others, at| others | 1 << at);
         let is_plain =
             main.mask & u32::from(slot.field.xor) == 0 && main.word() < 4 && others & main.place(u32::MAX) == 0;
         let choosers = u64::try_from(others & !built.form.mask).ok().filter(|bits| bits.count_ones() <= MOST_BITS)?;

@@ -44,7 +44,7 @@ impl Decoder {
         if guess.matches(code) { Some(guess) } else { self.search(code) }
     }
 
-    /// For an instruction's first 64 bits. It takes no branch, so many can be under way at once.
+    /// For an instruction's first 64 bits. It takes no branch, so it can be under way during other work.
     #[inline(always)]
     pub fn guess(self, head: u64) -> Guess {
         Guess(Located::of(FormId(self.choice(head).guess)))
@@ -60,10 +60,7 @@ impl Decoder {
     #[cold]
     #[inline(never)]
     fn search(self, code: &Window) -> Option<Located> {
-        let fits = |id: &FormId| {
-            let (pattern, low) = (id.pattern(), id.outline().value);
-            (Bits(*code).low() ^ (pattern.value >> 64 << 64 | u128::from(low))) & pattern.mask == 0
-        };
+        let fits = |id: &FormId| (Bits(*code).low() ^ id.record().value) & id.record().mask == 0;
         self.candidates(head(code)).find(fits).map(Located::of)
     }
 }

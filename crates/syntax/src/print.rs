@@ -122,7 +122,7 @@ impl<'a> Printer<'a> {
         Reading { phrases, code: self.instruction.bits().0.first_chunk().unwrap_or(&[0; _]) }
     }
 
-    /// Prints a step that is neither a phrase nor a plain number. Returns whether all that it has printed passes [`Instruction::exists`].
+    /// Prints a step that is neither a phrase nor a plain number. Returns whether it passes [`Instruction::exists`].
     #[inline(always)]
     pub fn item(&self, step: &Step, out: &mut Sheet, spans: Option<&mut Spans>) -> bool {
         match FormText::part(step).item {
