@@ -1,7 +1,7 @@
 //! Reads a long table on all cores.
 
-use gfxasm_object::threads::{cores, on_threads};
-use std::sync::{Mutex, PoisonError};
+use gfxasm_object::threads::{cores, map};
+use std::mem::MaybeUninit;
 
 /// Starting a thread costs about as much as reading a tenth of so many symbols.
 const PART: usize = 1 << 14;
@@ -12,22 +12,13 @@ pub(crate) fn collect<T: Send, E: Send>(
     read: impl Fn(usize) -> Result<T, E> + Sync,
 ) -> Result<Vec<T>, E> {
     let mut items = Vec::with_capacity(count);
-    let mut outcomes = Vec::from_iter((0..count.div_ceil(PART)).map(|_| Ok(())));
-    let parts =
-        Mutex::new(items.spare_capacity_mut()[..count].chunks_mut(PART).zip((0..).step_by(PART)).zip(&mut outcomes));
-    let work = || {
-        let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
-        for ((places, first), outcome) in std::iter::from_fn(next) {
-            *outcome = places
-                .iter_mut()
-                .zip(first..)
-                .try_for_each(|(place, number)| read(number).map(|item| _ = place.write(item)));
-        }
+    let parts = Vec::from_iter(items.spare_capacity_mut()[..count].chunks_mut(PART).zip((0..).step_by(PART)));
+    let fill = |(places, first): (&mut [MaybeUninit<T>], usize)| {
+        places.iter_mut().zip(first..).try_for_each(|(place, number)| read(number).map(|item| _ = place.write(item)))
     };
-    let others = if count < 2 * PART { 0 } else { cores().min(count / PART) - 1 };
-    on_threads(&mut vec![(); others], |()| work(), work);
-    outcomes.into_iter().try_for_each(|outcome| outcome)?;
-    // SAFETY: `work` has returned, so every part was taken, and one without an error has all its places written.
+    let threads = if count < 2 * PART { 1 } else { cores().min(count / PART) };
+    map(threads, parts, fill, || ()).0.into_iter().try_for_each(|outcome| outcome)?;
+    // SAFETY: `map` has run every part, and one without an error has all its places written.
     // Filling them beforehand would leave half of the time, the page faults, to one core.
     #[allow(unsafe_code)]
     unsafe {

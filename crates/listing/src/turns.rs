@@ -7,10 +7,7 @@ use std::io::{self, Write};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::{mem, thread};
 
-/// Locks what a panic cannot leave half changed.
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use gfxasm_object::threads::lock;
 
 /// Parts are numbered as they begin.
 #[derive(Default)]

@@ -1,10 +1,9 @@
 //! Threads that prepare the parts of a listing side by side and hand them over in order.
 
-use crate::turns::{lock, take_turns};
+use crate::turns::take_turns;
 use crate::{cache::LineCaches, demangle::Demangler};
-use gfxasm_object::threads::{cores, on_threads};
+use gfxasm_object::threads::{self, cores};
 use std::io::{self, Write};
-use std::sync::Mutex;
 
 /// About how many bytes of a section make one job. Its text then stays in the processor's cache until it is written.
 pub(crate) const JOB_SIZE: usize = 32 << 10;
@@ -73,14 +72,7 @@ impl Lister {
         aside: impl FnOnce() -> A,
     ) -> (Vec<T>, A) {
         let jobs = Vec::from_iter(jobs);
-        let mut results = Vec::from_iter(jobs.iter().map(|_| None));
-        let others = &mut self.workers_for(jobs.len())[1..];
-        let left = Mutex::new(jobs.into_iter().zip(&mut results));
-        let next = || lock(&left).next();
-        let work = || std::iter::from_fn(next).for_each(|(job, result)| *result = Some(run(job)));
-        let (aside, ()) = on_threads(others, |_| work(), || (aside(), work()));
-        drop(left);
-        (results.into_iter().flatten().collect(), aside)
+        threads::map(self.workers_for(jobs.len()).len(), jobs, run, aside)
     }
 
     /// How many times the usual size the jobs for so many bytes of code should be. Neighbouring functions are alike, so

@@ -31,11 +31,8 @@ impl Printer<'_> {
     #[inline(never)]
     pub fn operand(&self, slot: &Slot, out: &mut Sheet) -> bool {
         let is_register = || matches!(self.instruction.operand(slot), Operand::Register(_));
-        let close = self.instruction.modifies(slot).then(|| {
-            let [open, close] = slot.wrapper(self.instruction.bits(), is_register);
-            out.text(open);
-            close
-        });
+        let [open, close] = slot.wrapper(self.instruction.bits(), is_register);
+        out.text(open);
         let exists = match self.instruction.register_name(slot) {
             Some((name, None)) => {
                 out.name(name);
@@ -46,7 +43,7 @@ impl Printer<'_> {
         if self.names.vgpr_msb != 0 {
             self.full_number(slot, out);
         }
-        close.inspect(|close| out.text(close));
+        out.text(close);
         out.text(Name::SEPARATOR);
         exists
     }
