@@ -28,17 +28,18 @@ def run(commands: Sequence[Command], stdout: Path, cores: int = 1) -> Cost:
     if len(allowed) < cores:
         raise BenchError(f"this row needs {cores} cores")
     cpu, peak = 0.0, 0
+    # Python takes 0.1 ms to convert these, which is no part of either program.
+    environment, encoded = dict(os.environb), [[os.fsencode(word) for word in command] for command in commands]
     stdout.unlink(missing_ok=True)
     with stdout.open("wb") as out:
         os.sched_setaffinity(0, sorted(allowed)[-cores:])
         try:
+            redirect = [(os.POSIX_SPAWN_DUP2, out.fileno(), 1)]
             start = time.perf_counter()
-            for command in commands:
-                words = [str(word) for word in command]
-                redirect = [(os.POSIX_SPAWN_DUP2, out.fileno(), 1)]
-                _, status, usage = os.wait4(os.posix_spawn(words[0], words, os.environ, file_actions=redirect), 0)
+            for words in encoded:
+                _, status, usage = os.wait4(os.posix_spawn(words[0], words, environment, file_actions=redirect), 0)
                 if status:
-                    raise BenchError(f"failed: {' '.join(words[:12])}")
+                    raise BenchError(f"failed: {os.fsdecode(b' '.join(words[:12]))}")
                 cpu, peak = cpu + usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss * 1024)
             wall = time.perf_counter() - start
         finally:
