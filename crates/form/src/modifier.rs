@@ -32,6 +32,7 @@ named_enum! {
 
 /// One modifier that a form takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(align(64))]
 pub struct ModifierSlot {
     /// Which one, as the number of its `Modifier`.
     pub id: u8,

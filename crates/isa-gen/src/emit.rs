@@ -9,7 +9,7 @@ use crate::tables::Tables;
 use crate::wording::Wording;
 use crate::words::{self, Alphabet, Numbers};
 use crate::{forms, phrases};
-use gfxasm_form::ModifierSlot;
+use gfxasm_form::{Letters, ModifierSlot};
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
@@ -125,8 +125,11 @@ fn register_tables(description: &Description<'_>, models: &[&Processor], registe
     let all = description.processors.all.iter();
     let directories = all.map(|processor| registers.directories[model_of(processor, models)]);
     let names = registers.pages.chunks(256).map(|page| Vec::from_iter(page.iter().map(|letters| letters.0)));
+    let set = |names: &[Letters]| names.iter().rfold(0, |set, name| set << 1 | u32::from(*name != Letters::default()));
+    let sets = registers.pages.chunks(256).map(|page| Vec::from_iter(page.chunks(32).map(set)));
     table("REGISTER_PAGES", "[[u16; 4]; MOST_REGISTERS + 1]", &Vec::from_iter(directories))
         + &table("REGISTER_NAMES", "[u32; 256]", &Vec::from_iter(names))
+        + &table("REGISTER_SETS", "[u32; 8]", &Vec::from_iter(sets))
 }
 
 /// Pairs of words that name one instruction on different processors.

@@ -42,7 +42,7 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, pla
             modifier_bits: positions.fold(0, |bits, at| bits | 1 << at),
             slots: lists.add(&own_slots),
             modifiers: lists.add(&own_modifiers),
-            places: places.number(&modifier_places(&built.modifiers, modifier_count)),
+            places: places.number(&modifier_places(&built.modifiers, &own_modifiers, modifier_count)),
             fields: shared_bits.number(&crate::fields::shared_bits(built)),
             name: numbers[&built.name[..]],
             spelling: numbers[&built.spelling[..]],
@@ -77,16 +77,18 @@ pub fn source(tables: &Tables, numbers: &Numbers<'_>, modifier_count: usize, pla
         + &table("SHARED_BITS", "u128", &shared_bits.entries)
         + &table("SLOTS", "Slot", &slots.entries)
         + &table("MODIFIER_SLOTS", "ModifierSlot", &modifiers.entries)
-        + &table("MODIFIER_PLACES", "[u8; crate::Modifier::ALL.len()]", &places.entries)
+        + &table("MODIFIER_PLACES", "[[u8; 2]; crate::Modifier::ALL.len()]", &places.entries)
         + &table("SLOT_LISTS", "u16", &lists.entries)
 }
 
-/// For each modifier, its place among those of a form, or else one that the form does not have.
-fn modifier_places(own: &[ModifierSlot], count: usize) -> Vec<u8> {
-    let mut places = vec![u8::MAX; count];
-    for (slot, place) in own.iter().zip(0..) {
-        let earlier = std::mem::replace(&mut places[usize::from(slot.id)], place);
-        assert_eq!(earlier, u8::MAX, "a form has modifier {} twice", slot.id);
+/// For each modifier, its place among those of a form and the number of its slot, or else a number that no slot has.
+fn modifier_places(own: &[ModifierSlot], numbers: &[u16], count: usize) -> Vec<[u8; 2]> {
+    const ABSENT: [u8; 2] = [u8::MAX; 2];
+    let mut places = vec![ABSENT; count];
+    for ((slot, &number), place) in own.iter().zip(numbers).zip(0..) {
+        assert!(number < u8::MAX.into(), "the modifier slots have outgrown their 8-bit numbers");
+        let earlier = std::mem::replace(&mut places[usize::from(slot.id)], [place, number as u8]);
+        assert_eq!(earlier, ABSENT, "a form has modifier {} twice", slot.id);
     }
     places
 }

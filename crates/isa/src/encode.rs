@@ -7,7 +7,7 @@ use crate::{
     Argument, Cause, Culprit, FormId, Given, Halves, Instruction, Mismatch, Mnemonic, Modifier, ModifierArgument,
     ModifierValue, RegisterFile, Spelling, Table, Target, Word,
 };
-use core::hint::cold_path;
+use core::{cmp::Reverse, hint::cold_path};
 use gfxasm_form::{Form, ModifierSlot, Rule, Slot, Style, Width, written_slots};
 
 /// All that was written for one instruction.
@@ -42,11 +42,11 @@ pub fn encode(target: &Target, request: &Request<'_>) -> Result<Instruction, Mis
 /// Like [`encode`], without copies of the result. If it fails, the instruction is left as it was.
 #[inline(always)]
 pub fn encode_into(target: &Target, request: &Request<'_>, instruction: &mut Instruction) -> Result<(), Mismatch> {
-    let (mut misses, first) = (Misses::default(), request.mnemonic.first_form());
-    if first.second() == request.second && attempt(target, request, first, &mut misses, instruction) {
-        return Ok(());
+    let first = request.mnemonic.first_form();
+    match attempt(target, request, first, false, instruction) {
+        Attempt::Fits => Ok(()),
+        miss => encode_later_form(target, request, miss == Attempt::MissesByNumbers, instruction),
     }
-    encode_later_form(target, request, misses, instruction)
 }
 
 #[cold]
@@ -54,14 +54,26 @@ pub fn encode_into(target: &Target, request: &Request<'_>, instruction: &mut Ins
 fn encode_later_form(
     target: &Target,
     request: &Request<'_>,
-    mut misses: Misses,
+    mut is_fallback: bool,
     instruction: &mut Instruction,
 ) -> Result<(), Mismatch> {
-    let mut later = request.forms().filter(|form| *form != request.mnemonic.first_form());
-    if later.any(|form| attempt(target, request, form, &mut misses, instruction)) {
-        return Ok(());
+    // Most forms with the wrong extension word fail this.
+    let may_fit = |form: &FormId| request.modifiers.last().is_none_or(|&(last, _)| form.modifier(last).is_some());
+    for form in request.forms().filter(|form| *form != request.mnemonic.first_form()).filter(may_fit) {
+        match attempt(target, request, form, is_fallback, instruction) {
+            Attempt::Fits => return Ok(()),
+            miss => is_fallback |= miss == Attempt::MissesByNumbers,
+        }
     }
-    Err(misses.nearest.map_or_else(|| unpaired(request.mnemonic, request.second), |(_, mismatch)| mismatch))
+    Err(nearest_miss(target, request))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Attempt {
+    Fits,
+    Misses,
+    /// The form might take other register numbers, offsets or constants.
+    MissesByNumbers,
 }
 
 #[inline(never)]
@@ -69,43 +81,43 @@ fn attempt(
     target: &Target,
     request: &Request<'_>,
     form: FormId,
-    misses: &mut Misses,
+    is_fallback: bool,
     instruction: &mut Instruction,
-) -> bool {
-    let mut encoder = Encoder::new(target, form);
-    encoder.spelling().is_fallback = misses.depend_on_numbers;
-    let outcome = encoder.run(request);
-    match outcome {
-        Ok(()) => *instruction = encoder.draft.instruction,
-        Err(cause) => misses.add(&encoder, cause),
+) -> Attempt {
+    if form.second() != request.second {
+        cold_path();
+        return Attempt::Misses;
     }
-    outcome.is_ok()
+    let mut encoder = Encoder::new(target, form);
+    encoder.spelling().is_fallback = is_fallback;
+    match encoder.run(request) {
+        Ok(()) => {
+            *instruction = encoder.draft.instruction;
+            Attempt::Fits
+        }
+        Err(cause) if cause.ignores_numbers() => Attempt::Misses,
+        Err(_) => Attempt::MissesByNumbers,
+    }
 }
 
 impl Request<'_> {
-    #[inline(always)]
     fn forms(&self) -> impl Iterator<Item = FormId> {
         let second = self.second;
         self.mnemonic.forms().filter(move |form| form.second() == second)
     }
 }
 
-/// The forms that have been tried in vain.
-#[derive(Default)]
-struct Misses {
-    nearest: Option<(u32, Mismatch)>,
-    depend_on_numbers: bool,
-}
-
-impl Misses {
-    #[inline(never)]
-    fn add(&mut self, encoder: &Encoder<'_>, cause: Cause) {
-        self.depend_on_numbers |= !cause.ignores_numbers();
-        let nearness = encoder.progress * 2 + u32::from(cause != Cause::Class);
-        if self.nearest.is_none_or(|(best, _)| nearness > best) {
-            self.nearest = Some((nearness, Mismatch { form: encoder.id, culprit: encoder.culprit, cause }));
-        }
-    }
+/// Tries every form again, to see which gets furthest.
+#[cold]
+#[inline(never)]
+fn nearest_miss(target: &Target, request: &Request<'_>) -> Mismatch {
+    let miss = |form| {
+        let mut encoder = Encoder::new(target, form);
+        let cause = encoder.run(request).err()?;
+        Some((Reverse((encoder.progress, cause != Cause::Class)), Mismatch { form, culprit: encoder.culprit, cause }))
+    };
+    let nearest = request.forms().filter_map(miss).min_by_key(|(distance, _)| *distance);
+    nearest.map_or_else(|| unpaired(request.mnemonic, request.second), |(_, mismatch)| mismatch)
 }
 
 /// Like [`encode`], without the rules about the instruction as a whole, such as the constant bus. Shipped code breaks some.
@@ -253,20 +265,24 @@ impl<'a> Encoder<'a> {
     #[inline(never)]
     fn modifiers(&mut self, modifiers: &[ModifierArgument], operands: &[Argument]) -> Result<(), Cause> {
         let (form, mut seen) = (self.form, 0u16);
-        for (position, &(modifier, value)) in modifiers.iter().enumerate() {
-            self.step(Culprit::Modifier(position as u8));
+        for &(modifier, value) in modifiers {
             let found = FormId::place_of(form, modifier);
-            let exists = found.filter(|(_, slot)| !slot.with_halves || self.shows_halves(operands));
-            let (index, slot) = exists.ok_or(Cause::UnknownModifier)?;
-            if seen >> index & 1 != 0 {
-                return Err(Cause::Duplicate);
+            let outcome = match found.filter(|(_, slot)| !slot.with_halves || self.shows_halves(operands)) {
+                None => Err(Cause::UnknownModifier),
+                Some((index, _)) if seen >> index & 1 != 0 => Err(Cause::Duplicate),
+                Some((index, slot)) => self.modifier(slot, value).map(|()| seen |= 1 << index),
+            };
+            if let Err(cause) = outcome {
+                cold_path();
+                // Knowing the modifier is nearer than not, whatever its value.
+                let is_known = !matches!(cause, Cause::UnknownModifier | Cause::Duplicate);
+                self.progress += 2 * seen.count_ones() + u32::from(is_known);
+                self.step(Culprit::Modifier(seen.count_ones() as u8));
+                return Err(cause);
             }
-            seen |= 1 << index;
             self.spelling().has_op_sel |= modifier == Modifier::OpSel;
-            // Knowing the modifier is nearer than not, whatever its value.
-            self.progress += 1;
-            self.modifier(slot, value)?;
         }
+        self.progress += 2 * modifiers.len() as u32;
         let missing = self.form.required & !seen;
         if missing == 0 {
             return Ok(());

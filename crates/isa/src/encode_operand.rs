@@ -126,7 +126,7 @@ impl Encoder<'_> {
         let mut code = register.code();
         slot.classes.meets(Classes::of(code)).ok_or(Cause::Class)?;
         self.check_count(slot, register.count)?;
-        self.registers.name_at(code, register.count).ok_or(Cause::NoSuchRegister)?;
+        self.registers.has(code, register.count).ok_or(Cause::NoSuchRegister)?;
         // A product, as a branch on the number being odd could not be predicted.
         if register.first as u8 % 2 * register.count >= slot.aligned_from {
             return Err(Cause::Alignment(2));
@@ -176,7 +176,7 @@ impl Encoder<'_> {
         if register.first & (scalar_alignment(register.count) - 1) != 0 {
             return Err(Cause::Alignment(scalar_alignment(register.count) as u8));
         }
-        self.registers.name_at(register.first, register.count).ok_or(Cause::NoSuchRegister)?;
+        self.registers.has(register.first, register.count).ok_or(Cause::NoSuchRegister)?;
         self.use_bus(slot, *register);
         if let Off::VccBit(bit) = slot.off {
             cold_path();

@@ -1,6 +1,8 @@
 //! Reads a form's record and its lists.
 
-use crate::tables::{DECLARED_MODIFIERS, FORMS, MODIFIER_PLACES, MODIFIER_WORDS, OUTLINES, PATTERNS, SLOT_LISTS};
+use crate::tables::{
+    DECLARED_MODIFIERS, FORMS, MODIFIER_PLACES, MODIFIER_SLOTS, MODIFIER_WORDS, OUTLINES, PATTERNS, SLOT_LISTS,
+};
 use crate::{Modifier, Table, Word};
 use gfxasm_form::{Form, ModifierSlot, Outline, Slot, written_slots};
 
@@ -49,7 +51,8 @@ impl FormId {
     /// The mnemonic after `::`, for a dual issue.
     #[inline]
     pub fn second(self) -> Option<Word> {
-        Some(Word(self.outline().second)).filter(|word| word.0 != 0)
+        let number = self.outline().second;
+        (number != 0).then_some(Word(number))
     }
 
     /// Its operands, in written order.
@@ -85,8 +88,8 @@ impl FormId {
     /// The same, with its place among a form's modifiers.
     #[inline(always)]
     pub(crate) fn place_of(form: &Form, modifier: Modifier) -> Option<(u8, &'static ModifierSlot)> {
-        let place = MODIFIER_PLACES[usize::from(form.places)][modifier as usize];
-        form.modifiers.of(&SLOT_LISTS).get(usize::from(place)).map(|&number| (place, Self::modifier_slot(number)))
+        let [place, number] = MODIFIER_PLACES[usize::from(form.places)][modifier as usize];
+        Some((place, MODIFIER_SLOTS.get(usize::from(number))?))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Registers, and which scalar ones a processor has.
 
-use crate::tables::{REGISTER_NAMES, REGISTER_PAGES};
+use crate::tables::{REGISTER_NAMES, REGISTER_PAGES, REGISTER_SETS};
 use crate::{Name, Processor, Word};
 use core::ops::Range;
 use gfxasm_form::{Half, Letters, MOST_REGISTERS, code};
@@ -83,12 +83,23 @@ impl Register {
 pub(crate) struct Registers(&'static [[u16; 4]; MOST_REGISTERS + 1]);
 
 impl Registers {
+    #[inline(always)]
+    fn page(self, code: u16, count: u8) -> Option<usize> {
+        Some(self.0.get(usize::from(count))?[usize::from(code >> 8) % 4].into())
+    }
+
     /// The name of `count` registers from an operand code.
     #[inline(always)]
     pub fn name_at(self, code: u16, count: u8) -> Option<Name> {
-        let page = self.0.get(usize::from(count))?[usize::from(code >> 8) % 4];
-        let letters = Letters(REGISTER_NAMES[usize::from(page)][usize::from(code % 256)]);
+        let letters = Letters(REGISTER_NAMES[self.page(code, count)?][usize::from(code % 256)]);
         (letters != Letters::default()).then_some(Name(letters))
+    }
+
+    /// Whether they have a name, from a table that is small enough to stay in the cache.
+    #[inline(always)]
+    pub fn has(self, code: u16, count: u8) -> bool {
+        let Some(page) = self.page(code, count) else { return false };
+        REGISTER_SETS[page][usize::from(code / 32 % 8)] >> (code % 32) & 1 != 0
     }
 }
 
