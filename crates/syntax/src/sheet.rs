@@ -16,12 +16,18 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// A file system takes half the time over writes of this size, at multiples of it, that it does over short ones.
-    pub const BLOCK: usize = 256 << 10;
+    /// A file system takes half the time over such long writes, at multiples of 256 KiB, that it does over short ones.
+    /// With room for the lines after it, a block fits half a huge page.
+    pub const BLOCK: usize = 768 << 10;
 
     /// An empty one that takes this much text before it has to move.
     pub fn with_capacity(capacity: usize) -> Self {
         Self { bytes: Vec::with_capacity(capacity + 2 * SLACK), end: 0 }
+    }
+
+    /// An empty one for about this much text, which is [handed over](Self::hand_over) as it comes.
+    pub fn for_stream(length: usize) -> Self {
+        Self { bytes: vec![0; length.min(Self::BLOCK + Self::BLOCK / 8)], end: 0 }
     }
 
     /// Has `write` go on from a buffer's end.

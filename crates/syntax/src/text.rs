@@ -23,7 +23,9 @@ pub(crate) fn decimal_digits(value: u64) -> Option<([u8; 8], usize)> {
     let pairs = hundreds | (fours - 100 * hundreds) << 16;
     let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
     let digits = tens | (pairs - 10 * tens) << 8;
-    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    // What follows waits for the count, so that does not wait for the digits.
+    const POWERS: [u32; 8] = [10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    let zeros = POWERS.iter().map(|&power| u32::from((value as i32) < power as i32)).sum::<u32>() - 1;
     Some((((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize))
 }
 

@@ -47,8 +47,7 @@ impl<'a> Disassembler<'a> {
     pub fn run(target: Target, show_encoding: bool, messages: Messages<'a>, sink: &'a mut dyn Write) -> Outcome {
         let (mut tokens, mut in_group) = (messages.tokens.clone(), false);
         let length = tokens.text.len();
-        let (bytes, out) =
-            (Vec::with_capacity(2 * LONG_RUN), Sheet::with_capacity((2 * length).min(Sheet::BLOCK + Sheet::BLOCK / 2)));
+        let (bytes, out) = (Vec::with_capacity(2 * LONG_RUN), Sheet::for_stream(2 * length));
         let mut run = Self { printer: CodePrinter::new(target), show_encoding, bytes, listed: 0, out, sink, messages };
         while let Some((token, position)) = tokens.next() {
             if let Token::Byte(value) = token {

@@ -38,27 +38,28 @@ fn pair(high: u8, low: u8) -> Option<u8> {
     Some(hex_digit(high)? << 4 | hex_digit(low)?)
 }
 
-/// The values of bytes that are all in the usual spelling.
+/// The values of the bytes that start a text, if they are all in the usual spelling.
 #[inline(always)]
-fn usual_bytes(text: &[u8; BLOCK * USUAL_LENGTH]) -> Option<[u8; BLOCK]> {
-    const SHAPES: [[[u8; USUAL_LENGTH]; BLOCK]; 4] =
-        [[*b"0x\0\0,"; _], [*b"0x\0\0\n"; _], [*b"0x\0\0 "; _], [[!0, !0, 0, 0, !0]; _]];
-    let (vector, all) = (|bytes: &[u8], at: usize| u8x16::from_array(bytes.as_chunks().0[at]), u8x16::splat);
-    let mut faults = u8x16::ZERO;
-    for at in 0..USUAL_LENGTH {
-        let [comma, line_end, blank, fixed] = SHAPES.each_ref().map(|shape| vector(shape.as_flattened(), at));
-        let bytes = vector(text, at);
-        faults |= (bytes ^ comma).min(bytes ^ line_end).min(bytes ^ blank) & fixed;
+fn usual_bytes(text: &[u8; (BLOCK + 3) * USUAL_LENGTH]) -> Option<[u8; BLOCK]> {
+    let row = |at: usize| u8x16::from_array(*text[at * USUAL_LENGTH..].first_chunk().unwrap_or(&[0; _]));
+    let mut rows: [u8x16; BLOCK] = std::array::from_fn(row);
+    // Four such rounds turn rows into columns.
+    for _ in 0..4 {
+        let last = rows;
+        for at in 0..BLOCK / 2 {
+            let (upper, lower) = (last[at], last[at + BLOCK / 2]);
+            (rows[2 * at], rows[2 * at + 1]) = (upper.interleave_low(lower), upper.interleave_high(lower));
+        }
     }
-    let [first, second] = [0, BLOCK / 2].map(|start| {
-        let pair = |at: usize| u16::from_le_bytes([2, 3].map(|digit| text[(start + at) * USUAL_LENGTH + digit]));
-        let digits: u8x16 = cast(u16x8::from_array(std::array::from_fn(pair)));
+    let ([zeros, marks, high, low, ends, ..], all) = (rows, u8x16::splat);
+    let mut faults = zeros ^ b'0' | marks ^ b'x' | (ends ^ b',').min(ends ^ b'\n').min(ends ^ b' ');
+    let mut value = |digits: u8x16| {
         let (digit, letter) = (digits - all(b'0'), (digits | all(0x20)) - all(b'a'));
         faults |= digit.saturating_sub(all(9)).min(letter.saturating_sub(all(5)));
-        let pairs: u16x8 = cast(digit.min(letter + all(10)));
-        cast((pairs << 4 | pairs >> 8) & u16x8::splat(0xff))
-    });
-    (faults == u8x16::ZERO).then(|| u8x16::narrow_i16x8(first, second).to_array())
+        cast::<_, u16x8>(digit.min(letter + all(10)))
+    };
+    let values = value(high) << 4 | value(low);
+    (faults == u8x16::ZERO).then(|| cast(values))
 }
 
 impl<'a> Tokens<'a> {
@@ -76,11 +77,12 @@ impl<'a> Tokens<'a> {
 
     #[inline(never)]
     fn read_blocks(&mut self, most: usize, bytes: &mut Vec<u8>) {
-        let (blocks, start) = (self.text[self.at..].as_chunks().0, bytes.len());
-        for (block, number) in blocks.iter().zip(0..most) {
-            read_ahead(blocks[number..].as_flattened(), block.len());
-            let Some(values) = usual_bytes(block) else { break };
+        let (mut rest, start) = (&self.text[self.at..], bytes.len());
+        for _ in 0..most {
+            read_ahead(rest, BLOCK * USUAL_LENGTH);
+            let Some(values) = rest.first_chunk().and_then(usual_bytes) else { break };
             bytes.extend_from_slice(&values);
+            rest = &rest[BLOCK * USUAL_LENGTH..];
         }
         self.at += (bytes.len() - start) * USUAL_LENGTH;
         self.next_block = self.at + if bytes.len() - start < most * BLOCK { BLOCK * USUAL_LENGTH } else { 0 };
