@@ -2,6 +2,7 @@
 
 use crate::glossary::Glossary;
 use crate::mnemonic::{find_mnemonic, find_word};
+use crate::parse_register::likely_file;
 use crate::{Cursor, Error, Extent, Scope, Value, exact, explain};
 use arrayvec::ArrayVec;
 use gfxasm_isa::{
@@ -197,7 +198,9 @@ impl<'a, 't> Parser<'a, 't> {
                     if !self.special_item()? {
                         self.item()?;
                     }
-                } else if !(self.modifiers.is_empty() && self.short_registers(window)) {
+                } else if !likely_file(window)
+                    .is_some_and(|file| self.modifiers.is_empty() && self.short_registers(file, window))
+                {
                     // Where an operand is due, a flag's name may be a symbol's.
                     match glossary.as_mut().filter(|_| !self.is_operand_due(form)) {
                         Some((glossary, padded)) => glossary.read(self, padded)?,

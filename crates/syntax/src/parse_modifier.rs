@@ -115,26 +115,23 @@ impl Parser<'_, '_> {
     /// Reads a list of numbers of `width` bits, and packs them from the lowest bit.
     #[inline(never)]
     fn list(&mut self, width: u32, lengths: std::ops::RangeInclusive<u32>, start: usize) -> Result<u32, Error> {
-        let (mut packed, mut length) = (0, 0u32);
-        self.each_in_brackets(|parser| {
-            let greatest = (1 << width) - 1;
-            // Most are one digit.
-            let element = match *parser.cursor.rest() {
-                [digit, b',' | b']', ..]
-                    if let element = u32::from(digit ^ b'0')
-                        && element <= greatest =>
-                {
-                    parser.cursor.at += 1;
-                    element
-                }
-                _ => {
-                    std::hint::cold_path();
-                    parser.integer_in(0..=greatest, "an element")?
-                }
-            };
-            packed |= element.unbounded_shl(length.saturating_mul(width));
+        let (mut packed, mut length, greatest) = (0, 0u32, (1 << width) - 1);
+        let mut add = |element: u32| {
+            // What a list has beyond 32 bits does not matter, as it is refused.
+            packed |= element.wrapping_shl(length.wrapping_mul(width));
             length = length.saturating_add(1);
-            Ok(())
+        };
+        self.each_in_brackets(|parser| {
+            // Most are one digit and a comma.
+            for &[digit, next] in parser.cursor.rest().as_chunks().0 {
+                let element = u32::from(digit ^ b'0');
+                if element > greatest || next != b',' {
+                    break;
+                }
+                add(element);
+                parser.cursor.at += 2;
+            }
+            parser.integer_in(0..=greatest, "an element").map(&mut add)
         })?;
         if !lengths.contains(&length) {
             let bound = if lengths.start() == lengths.end() { "exactly" } else { "at most" };

@@ -1,5 +1,6 @@
 //! Reads registers: `v3`, `v3.h`, `s[4:7]`, `[v1,v2]`, `vcc` and the rest.
 
+use crate::cursor::byte_set;
 use crate::number::short_index;
 use crate::parse::Parser;
 use crate::{Cursor, Error, explain, is_name_part, is_name_start};
@@ -15,28 +16,55 @@ static FILES: [Option<RegisterFile>; 256] = {
     files[b'a' as usize] = Some(RegisterFile::Accumulator);
     files
 };
+static STARTS_INDEX: [bool; 256] = byte_set(b"0123456789[");
 
-/// The commonest case of [`Parser::register_in`]: whole numbered registers in plain digits, at a cursor with this window.
-/// Gives them, their length and what is left of a window after them.
+/// The file of the numbered registers that a window of text seems to start with.
 #[inline(always)]
-fn plain_register(cursor: Cursor<'_>, window: u64, sgprs: u16) -> Option<(Register, usize, u64)> {
-    let file = FILES[usize::from(window as u8)]?;
-    let (first, last, length, after) = if (window >> 8) as u8 == b'[' {
-        // Within brackets, a leading 0 means octal.
-        let index = |window: u64, end: u8| {
-            short_index(window).filter(|&(_, length, next)| (next == end) & ((window as u8 != b'0') | (length == 1)))
+pub(crate) fn likely_file(window: u64) -> Option<RegisterFile> {
+    let [prefix, next, ..] = window.to_le_bytes().map(usize::from);
+    select_unpredictable(STARTS_INDEX[next], FILES[prefix], None)
+}
+
+/// Whole numbered registers in plain digits, which are the commonest case of [`Parser::register_in`].
+struct Plain {
+    first: u32,
+    last: u32,
+    length: usize,
+    /// What is left of a window after them.
+    after: u64,
+}
+
+impl Plain {
+    /// Those at a cursor with this window, if it starts with the prefix of a file that has `size` registers.
+    #[inline(always)]
+    fn at(cursor: Cursor<'_>, window: u64, size: u16) -> Option<Self> {
+        let (first, last, length, after) = if (window >> 8) as u8 == b'[' {
+            // Within brackets, a leading 0 means octal.
+            let index = |window: u64, end: u8| {
+                short_index(window)
+                    .filter(|&(_, length, next)| (next == end) & ((window as u8 != b'0') | (length == 1)))
+            };
+            let (first, first_length, _) = index(window >> 16, b':')?;
+            let window = Cursor { at: cursor.at + first_length + 3, ..cursor }.window();
+            let (last, last_length, _) = index(window, b']').filter(|(last, ..)| (0..32).contains(&(last - first)))?;
+            (first, last, first_length + last_length + 4, window >> 8 >> (8 * last_length))
+        } else {
+            let (index, length, _) = short_index(window >> 8)?;
+            (index, index, length + 1, window >> 8 >> (8 * length))
         };
-        let (first, first_length, _) = index(window >> 16, b':')?;
-        let window = Cursor { at: cursor.at + first_length + 3, ..cursor }.window();
-        let (last, last_length, _) = index(window, b']')?;
-        (first, last, first_length + last_length + 4, window >> 8 >> (8 * last_length))
-    } else {
-        let (index, length, _) = short_index(window >> 8)?;
-        (index, index, length + 1, window >> 8 >> (8 * length))
-    };
-    let size = select_unpredictable(file == RegisterFile::Scalar, sgprs, Bank::VECTOR.size);
-    let is_plain = (last < size.into()) & (0..32).contains(&(last - first)) & !is_name_part(after as u8);
-    is_plain.then_some((Register::new(file, first as u16, (last - first + 1) as u8), length, after))
+        let is_plain = last < size.into() && !is_name_part(after as u8);
+        is_plain.then_some(Self { first: first as u32, last: last as u32, length, after })
+    }
+
+    #[inline(always)]
+    fn in_file(&self, file: RegisterFile) -> Register {
+        Register::new(file, self.first as u16, (self.last - self.first + 1) as u8)
+    }
+}
+
+#[inline(always)]
+fn size_of_file(file: RegisterFile, processor: Processor) -> u16 {
+    select_unpredictable(file == RegisterFile::Scalar, Bank::scalar(processor).size, Bank::VECTOR.size)
 }
 
 /// Registers that are written with one prefix.
@@ -98,9 +126,11 @@ impl Parser<'_, '_> {
             return self.register_list().map(Some);
         }
         let (window, processor) = (self.cursor.window(), self.target.processor);
-        if let Some((register, length, _)) = plain_register(self.cursor, window, Bank::scalar(processor).size) {
-            self.cursor.at += length;
-            return Ok(Some(register));
+        if let Some(file) = likely_file(window)
+            && let Some(plain) = Plain::at(self.cursor, window, size_of_file(file, processor))
+        {
+            self.cursor.at += plain.length;
+            return Ok(Some(plain.in_file(file)));
         }
         if let Some(bank) = Bank::of(window, processor)
             && let Some(register) = self.register_in(bank)?
@@ -116,24 +146,25 @@ impl Parser<'_, '_> {
         Ok(named)
     }
 
-    /// Reads operands that are [`plain_register`]s, from the start of a window. It goes on past each usual separator.
-    /// Returns whether it has stopped after an operand.
-    #[inline(always)]
-    pub fn short_registers(&mut self, mut window: u64) -> bool {
-        let (mut cursor, sgprs) = (self.cursor, Bank::scalar(self.target.processor).size);
-        let is_after_operand = loop {
-            let plain = plain_register(cursor, window, sgprs).filter(|_| !self.operands.is_full());
-            let Some((register, length, after)) = plain else { break false };
-            self.add_operand(register.into(), cursor.at..cursor.at + length);
-            cursor.at += length;
-            let end = &mut self.ends[register.file as usize];
-            *end = (register.first + u16::from(register.count)).max(*end);
-            let [b',', b' ', b'!'..=u8::MAX, ..] = after.to_le_bytes() else { break true };
-            cursor.at += 2;
-            window = cursor.window();
-        };
-        self.cursor.at = cursor.at;
-        is_after_operand
+    /// Reads operands that are [`Plain`] registers, from the start of a window with this [`likely_file`]. It goes on past
+    /// each usual separator. Returns whether it has stopped after an operand.
+    #[inline(never)]
+    pub fn short_registers(&mut self, mut file: RegisterFile, mut window: u64) -> bool {
+        let processor = self.target.processor;
+        while !self.operands.is_full()
+            && let Some(plain) = Plain::at(self.cursor, window, size_of_file(file, processor))
+        {
+            let (start, end) = (self.cursor.at, &mut self.ends[file as usize]);
+            *end = (plain.last as u16 + 1).max(*end);
+            self.cursor.at += plain.length;
+            self.add_operand(plain.in_file(file).into(), start..self.cursor.at);
+            let [b',', b' ', b'!'..=u8::MAX, ..] = plain.after.to_le_bytes() else { return true };
+            self.cursor.at += 2;
+            window = self.cursor.window();
+            let Some(next) = likely_file(window) else { break };
+            file = next;
+        }
+        false
     }
 
     /// Reads registers that start with a bank's prefix, as the text does. It is `None`, with nothing read, for a name.
