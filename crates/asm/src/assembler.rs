@@ -124,6 +124,11 @@ impl<'a> Assembler<'a> {
             next_check: 0,
             other_memory: 0,
         };
+        // Growing from nothing would touch each page twice, and in small pages.
+        assembler.sections.current.data.reserve((main_text.len() / 8).min(1 << 20));
+        if assembler.is_listed() {
+            assembler.listing = Sheet::for_stream(2 * main_text.len());
+        }
         assembler.predefine_symbols();
         assembler.name_section(0);
         assembler
@@ -205,8 +210,11 @@ impl<'a> Assembler<'a> {
 
     #[inline(always)]
     fn statement(&mut self, Statement { text, padded, start, .. }: Statement<'_>, reader: &mut Reader<'_>) -> Outcome {
-        match self.recalled_instruction(text, start.indent as usize, padded) {
-            Some(outcome) => outcome,
+        if let Some(outcome) = self.recalled_instruction(text, start.indent as usize, padded) {
+            return outcome;
+        }
+        match self.foreseen_mnemonic(text) {
+            Some((span, mnemonic)) => self.instruction(padded, text.len(), span, Some(mnemonic)),
             None => self.new_statement(text, start, padded, reader),
         }
     }
@@ -242,7 +250,7 @@ impl<'a> Assembler<'a> {
             return match self.macros.find(name) {
                 Some(definition) => self.call_macro(&definition, span, &mut { cursor }),
                 None if first == b'.' => self.directive(name, span, &mut { cursor }, reader),
-                None => self.instruction(padded, text.len(), span),
+                None => self.instruction(padded, text.len(), span, None),
             };
         }
     }

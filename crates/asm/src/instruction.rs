@@ -5,7 +5,7 @@ use crate::expression::NodeId;
 use crate::fixups::Field;
 use crate::repeats::{Repeats, SHORT};
 use crate::{Emitted, Product, listing};
-use gfxasm_isa::Instruction;
+use gfxasm_isa::{Instruction, Mnemonic};
 use gfxasm_syntax::{Cursor, Memo, Parsed, Patience, append_first};
 use std::{hint::cold_path, ops::Range};
 
@@ -99,9 +99,24 @@ impl Assembler<'_> {
         self.repeats.1.forget();
     }
 
+    /// The mnemonic that the memo saw coming, if the statement is plainly that instruction.
+    #[inline(always)]
+    pub fn foreseen_mnemonic(&mut self, text: &[u8]) -> Option<(Range<usize>, Mnemonic)> {
+        let (span, mnemonic) = self.memo.as_mut()?.foreseen(text)?;
+        let has_operand = matches!(text[span.end..], [b' ', next @ b'!'..=u8::MAX, ..] if next != b':' && next != b'=');
+        let is_plain = has_operand && !self.conditions.skipping && self.macros.find(&text[span.clone()]).is_none();
+        is_plain.then_some((span, mnemonic))
+    }
+
     /// The statement is the first `length` bytes of `padded`.
     #[inline(never)]
-    pub fn instruction(&mut self, padded: &[u8], length: usize, mnemonic: Range<usize>) -> Outcome {
+    pub fn instruction(
+        &mut self,
+        padded: &[u8],
+        length: usize,
+        mnemonic: Range<usize>,
+        foreseen: Option<Mnemonic>,
+    ) -> Outcome {
         let mut cursor = Cursor { text: &padded[..length], at: mnemonic.end };
         cursor.peek_after_blank();
         if self.assumed.target.is_none() {
@@ -111,10 +126,11 @@ impl Assembler<'_> {
         }
         self.announce_changes();
         let mut memo = self.memo.take().unwrap_or_else(|| self.new_memo());
-        let outcome = match memo.parse(cursor, mnemonic.clone(), padded, self) {
+        let outcome = match memo.parse_foreseen(cursor, (mnemonic.clone(), foreseen), padded, self) {
             Ok(parsed) => self.emit_instruction(parsed, cursor.text),
             Err(error) => Err(self.mention_macros(error, Cursor { at: mnemonic.start, ..cursor })),
         };
+        memo.look_ahead();
         if memo.is_ready() {
             self.repeats.0.expect(self.bytes_read);
             self.repeats.1.expect(self.bytes_read);

@@ -54,7 +54,7 @@ impl Sample {
     pub fn of(text: &[u8]) -> Self {
         let read = |at: usize| text[at..].first_chunk().copied().map_or(0, u64::from_le_bytes);
         if let Some(last) = text.len().checked_sub(8) {
-            return Self([0, last, last.min(8)].map(read));
+            return Self([read(0), read(last), read(last.min(8))]);
         }
         Self(match (text.first_chunk(), text.last_chunk()) {
             (Some(&first), Some(&last)) => [first, last, [0; 4]].map(|end| u32::from_le_bytes(end).into()),

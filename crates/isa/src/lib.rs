@@ -63,5 +63,5 @@ pub use sample::Choose;
 pub use tables::{FORM_COUNT, Feature, Modifier, Table};
 pub use target::{Halves, Setting, Target, TargetError};
 #[doc(hidden)]
-pub use words::LikelyMnemonic;
+pub use words::{LikelyMnemonic, LikelyWord};
 pub use words::{Mnemonic, Name, Word, deposit_bits, extract_bits};

@@ -47,15 +47,26 @@ impl Word {
         let mut bucket = sample.hash();
         loop {
             let word = Self(BUCKETS[bucket % BUCKETS.len()]);
-            let record = WORDS.get(usize::from(word.0)).filter(|_| word.0 != 0)?;
-            let is_alike = record.sample.0.iter().zip(sample.0).all(|(own, other)| *own == other);
-            if is_alike && record.letters.count() == text.len() && (text.len() <= Sample::SPAN || word.is_spelled(text))
-            {
+            WORDS.get(usize::from(word.0)).filter(|_| word.0 != 0)?;
+            if word.is(text, sample) {
                 return Some(word);
             }
             core::hint::cold_path();
             bucket += 1;
         }
+    }
+
+    /// The start of some text, if that is its letters.
+    #[inline(always)]
+    pub fn at_start_of(self, text: &[u8]) -> Option<&[u8]> {
+        text.get(..self.name().0.count()).filter(|start| self.is(start, Sample::of(start)))
+    }
+
+    #[inline(always)]
+    fn is(self, text: &[u8], sample: Sample) -> bool {
+        let record = &WORDS[usize::from(self.0)];
+        let is_alike = record.sample.0.iter().zip(sample.0).all(|(own, other)| *own == other);
+        is_alike && record.letters.count() == text.len() && (text.len() <= Sample::SPAN || self.is_spelled(text))
     }
 
     #[cold]
@@ -197,23 +208,37 @@ impl Mnemonic {
     }
 }
 
-/// What [`Mnemonic::find`] most likely reads for some text, for a caller that has it loaded early.
+/// Where [`Mnemonic::find`] starts to look for some text, for a caller that has each table loaded early.
+#[derive(Clone, Copy, Debug)]
+pub struct LikelyWord(pub &'static u16);
+
+/// What it most likely reads next.
 #[derive(Clone, Copy, Debug)]
 pub struct LikelyMnemonic {
-    /// The record of its word.
-    pub word: &'static Sample,
+    /// Its word.
+    pub word: Word,
+    /// The record of that.
+    pub sample: &'static Sample,
     /// Where its forms are.
     pub forms: &'static [u16; 2],
 }
 
-impl LikelyMnemonic {
-    /// It does not check that the word is the right one.
+impl LikelyWord {
+    /// That of some text.
     #[inline(always)]
-    pub fn new(processor: Processor, text: &[u8]) -> Self {
-        let word = Word(BUCKETS[Sample::of(text).hash() % BUCKETS.len()]);
-        Self { word: &WORDS[usize::from(word.0)].sample, forms: Mnemonic::entry(processor, word) }
+    pub fn new(text: &[u8]) -> Self {
+        Self(&BUCKETS[Sample::of(text).hash() % BUCKETS.len()])
     }
 
+    /// It does not check that the word is the right one.
+    #[inline(always)]
+    pub fn mnemonic(self, processor: Processor) -> LikelyMnemonic {
+        let word = Word(*self.0);
+        LikelyMnemonic { word, sample: &WORDS[usize::from(word.0)].sample, forms: Mnemonic::entry(processor, word) }
+    }
+}
+
+impl LikelyMnemonic {
     /// Some form, which is likely to be its preferred one.
     #[inline(always)]
     pub fn first_form(self) -> FormId {

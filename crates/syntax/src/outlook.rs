@@ -5,18 +5,26 @@
 
 use crate::cursor::Cursor;
 use crate::records::prefetch;
-use gfxasm_isa::{FormId, LikelyMnemonic, Processor};
+use gfxasm_isa::{FormId, LikelyMnemonic, LikelyWord, Processor};
 
 /// The first stage, for the statement after one of `length` bytes that starts `padded`.
 #[inline(always)]
-pub(crate) fn mnemonic(processor: Processor, padded: &[u8], length: usize) -> LikelyMnemonic {
-    let mnemonic = LikelyMnemonic::new(processor, Cursor { text: padded, at: length }.likely_next_name());
-    prefetch(mnemonic.word);
+pub(crate) fn word(padded: &[u8], length: usize) -> LikelyWord {
+    let word = LikelyWord::new(Cursor { text: padded, at: length }.likely_next_name());
+    prefetch(word.0);
+    word
+}
+
+/// The second stage.
+#[inline(always)]
+pub(crate) fn mnemonic(processor: Processor, word: LikelyWord) -> LikelyMnemonic {
+    let mnemonic = word.mnemonic(processor);
+    prefetch(mnemonic.sample);
     prefetch(mnemonic.forms);
     mnemonic
 }
 
-/// The second stage.
+/// The third.
 #[inline(always)]
 pub(crate) fn form(mnemonic: LikelyMnemonic) -> FormId {
     let form = mnemonic.first_form();
@@ -28,5 +36,4 @@ pub(crate) fn form(mnemonic: LikelyMnemonic) -> FormId {
 #[inline(always)]
 pub(crate) fn pattern(form: FormId) {
     prefetch(form.pattern());
-    form.text().steps.first().into_iter().for_each(prefetch);
 }

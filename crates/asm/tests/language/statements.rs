@@ -15,6 +15,19 @@ fn lines_that_end_in_cr_alone_do_not_vanish_into_a_comment() {
 }
 
 #[test]
+fn a_line_that_was_foreseen_as_an_instruction_need_not_be_one() {
+    for indent in ["", " ", "\t", "  "] {
+        let after_one = |lines: &str| words(&format!("s_nop 0\n{indent}{lines}"))[1..].to_vec();
+        assert_eq!(after_one("s_nop 1"), [0xbf80_0001]);
+        assert_eq!(after_one("s_nop : .long . - s_nop"), [0]);
+        assert_eq!(after_one("s_nop  : .long . - s_nop"), [0]);
+        assert_eq!(after_one("s_nop = 7 | .long s_nop"), [7]);
+        assert_eq!(after_one("s_nops = 7 | .long s_nops"), [7]);
+    }
+    assert_eq!(words(".macro s_sleep x | .long \\x | .endm | s_nop 0 | s_sleep 5"), [0xbf80_0000, 5]);
+}
+
+#[test]
 fn comments_are_not_found_in_quotes() {
     assert_eq!(
         text(".ascii \"a;b//c/*\" ; d | .byte ';' // e | # f /* | /* g | h */ .byte 'i' /* j */ , 'k'"),

@@ -13,9 +13,10 @@ mod split;
 pub use split::PADDING;
 
 use crate::glossary::Glossary;
+use crate::mnemonic::find_mnemonic;
 use crate::parse::Parser;
-use crate::{Cursor, Error, Parsed, Patience, Scope, outlook};
-use gfxasm_isa::Target;
+use crate::{Cursor, Error, Parsed, Patience, Scope, is_blank, outlook};
+use gfxasm_isa::{FormId, Mnemonic, Target, Word};
 use lexicon::Lexicon;
 use patterns::{Line, Patterns};
 use split::Tokens;
@@ -41,6 +42,9 @@ pub struct Memo {
     glossary: Glossary,
     /// The latest result.
     parsed: Parsed,
+    /// What the line after it likely has.
+    next_word: Option<Word>,
+    next_form: FormId,
     patience: Patience,
     /// It ends when a symbol changes.
     epoch: u32,
@@ -52,7 +56,17 @@ impl Memo {
     /// One that remembers nothing.
     pub fn new(target: Target, patience: Patience) -> Self {
         let (glossary, parsed) = (Glossary::new(), Parsed::placeholder(&target));
-        Self { target, tables: None, glossary, parsed, patience, epoch: 0, quiet: 0 }
+        Self {
+            target,
+            tables: None,
+            glossary,
+            next_word: None,
+            next_form: parsed.instruction.id(),
+            parsed,
+            patience,
+            epoch: 0,
+            quiet: 0,
+        }
     }
 
     /// Notes that there are about this many instructions in all, or more, which makes it worth learning from the first.
@@ -127,13 +141,36 @@ impl Memo {
         padded: &[u8],
         scope: &mut dyn Scope,
     ) -> Result<&Parsed, Error> {
-        let target = self.target;
-        let mut parser = Parser::new(&target, cursor, mnemonic, scope)?;
-        let next = outlook::mnemonic(target.processor, padded, cursor.text.len());
+        self.parse_foreseen(cursor, (mnemonic, None), padded, scope)
+    }
+
+    /// The mnemonic that it saw coming after the last line, if a text starts with its letters after at most one blank.
+    #[inline(always)]
+    pub fn foreseen(&mut self, text: &[u8]) -> Option<(Range<usize>, Mnemonic)> {
+        let (word, start) = (self.next_word.take()?, usize::from(is_blank(*text.first()?)));
+        let length = word.at_start_of(&text[start..])?.len();
+        Some((start..start + length, Mnemonic::of(self.target.processor, word)?))
+    }
+
+    /// Like [`Self::parse`], with what [`Self::foreseen`] gave for the mnemonic.
+    #[inline(always)]
+    pub fn parse_foreseen(
+        &mut self,
+        cursor: Cursor<'_>,
+        (span, foreseen): (Range<usize>, Option<Mnemonic>),
+        padded: &[u8],
+        scope: &mut dyn Scope,
+    ) -> Result<&Parsed, Error> {
+        let (target, next) = (self.target, outlook::word(padded, cursor.text.len()));
+        let mnemonic = match foreseen {
+            Some(mnemonic) => mnemonic,
+            None => find_mnemonic(&target, cursor.text, span.clone())?.1,
+        };
+        let mut parser = Parser::after_mnemonic(&target, cursor, scope, mnemonic, span, mnemonic.first_form());
         parser.items(Some((&mut self.glossary, padded)))?;
-        let next = outlook::form(next);
+        let next = outlook::mnemonic(target.processor, next);
         parser.finish(&mut self.parsed)?;
-        outlook::pattern(next);
+        (self.next_word, self.next_form) = (Some(next.word), outlook::form(next));
         self.quiet = self.quiet.saturating_add(1);
         if self.parsed.fixup.is_none()
             && !(parser.is_singular.get() || self.parsed.instruction.spelling().is_fallback)
@@ -143,6 +180,12 @@ impl Memo {
             self.learn(&parser, padded);
         }
         Ok(&self.parsed)
+    }
+
+    /// Starts loading what the next line will need. It is best called a while after [`Self::parse`].
+    #[inline(always)]
+    pub fn look_ahead(&self) {
+        outlook::pattern(self.next_form);
     }
 
     #[cold]
