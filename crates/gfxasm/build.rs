@@ -1,14 +1,17 @@
-//! Links the command statically on Linux, where the system can. Loading the C library takes a third of a short run.
+//! Links the command so that it starts soon on Linux, as far as the system can.
 //!
+//! It is linked statically, as loading the C library takes a third of a short run.
 //! `-C target-feature=+crt-static` would do it, but a package cannot ask for that. So the linker is given a folder in
 //! which each shared library that `std` names is a script that leads to the archive.
+//!
+//! `order.ld` keeps the code of usual jobs together. Linux maps 64 KiB at a time, and a short run touched 58 such parts.
 
 use std::{env, fs, io, path::Path, process::Command};
 
 const LIBRARIES: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=build.rs\ncargo::rerun-if-changed=order.ld");
     let setting = |name: &str| env::var(name).unwrap_or_default();
     let is_native = setting("TARGET").ends_with("-linux-gnu") && setting("TARGET") == setting("HOST");
     let is_chosen = ["crt-static", "prefer-dynamic", "relocation-model", "sanitizer"]
@@ -23,9 +26,15 @@ fn main() -> io::Result<()> {
         let script = format!("GROUP(-l:lib{archive}.a -l:libgcc_eh.a -l:libgcc.a -l:libc.a)");
         fs::write(Path::new(&folder).join(format!("lib{library}.so")), script)?;
     }
-    let arguments = [format!("-L{folder}"), "-static-pie".into()];
-    if works(Path::new(&folder), &arguments)? {
-        arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+    let order = Path::new(&setting("CARGO_MANIFEST_DIR")).join("order.ld");
+    let all = [format!("-L{folder}"), "-static-pie".into(), format!("-T{}", order.display())];
+    // Not every linker takes the script, and matching it against an unoptimised program is slow.
+    let choices = [&all[..], &all[..2]];
+    for arguments in &choices[usize::from(setting("OPT_LEVEL") != "3")..] {
+        if works(Path::new(&folder), arguments)? {
+            arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+            break;
+        }
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! Loads what the next line's mnemonic will need, while this line is read. It changes no result.
+//! Loads what the next line's mnemonic will need, while this line is read. It is only a guess, which is checked
+//! before it is used.
 //!
 //! Each table on the way from a mnemonic to its form is reached through the last. Where mnemonics are many, waiting for
 //! them in turn took a seventh of the time.
