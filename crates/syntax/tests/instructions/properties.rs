@@ -2,7 +2,7 @@
 
 use crate::{assemble, cases, text, words};
 use fastrand::Rng;
-use gfxasm_isa::{Processor, Target, Word, decode, encoded_length};
+use gfxasm_isa::{Bits, Decoder, Processor, Target, Word, decode, encoded_length};
 use gfxasm_syntax::{CodePrinter, Cursor, Names, NoSymbols, Sheet, is_name_part, parse, print_exact};
 
 #[test]
@@ -163,4 +163,28 @@ fn runs_and_lists_mean_the_same_with_blanks() {
         accepted += usize::from(tight.is_some());
     }
     assert!(accepted > 500, "{accepted}");
+}
+
+#[test]
+fn bits_that_decide_a_form_decide_it_whatever_the_others_are() {
+    let (mut random, mut checked) = (Rng::with_seed(1), 0);
+    for target in Processor::all().map(Target::new) {
+        for id in target.processor.forms() {
+            let Some(sample) = id.sample(&target, &mut |count| random.usize(..count)) else { continue };
+            let Ok(instruction) = decode(&target, sample.bytes()) else { continue };
+            let form = instruction.form();
+            for _ in 0..if instruction.is_decided_by(form.mask) { 8 } else { 0 } {
+                // Rivals mostly fix a field at all zeros or all ones.
+                let others = [0, u128::MAX, random.u128(..)][random.usize(..3)];
+                let changed = (u128::MAX << random.u32(..64)) & (u128::MAX >> random.u32(..128)) & !form.mask;
+                let bits = Bits::from_low(instruction.bits().low() & !changed | others & changed);
+                let found = Decoder::new(&target).locate(&bits.0).map(|found| found.instruction(&target, &bits.0));
+                if found.is_none_or(|found| found.form().extension == form.extension) {
+                    assert_eq!(found.map(|found| found.id()), Some(instruction.id()), "{target}: {bits:x?}");
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(checked > 100_000, "{checked}");
 }
