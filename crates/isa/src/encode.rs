@@ -324,7 +324,14 @@ impl<'a> Encoder<'a> {
         if slot.id == Modifier::Th as u8 && matches!(value, ModifierValue::Word(_)) {
             return self.cache_hint(slot, number as u32);
         }
-        self.draft.write_number(&slot.field, slot.range, number)
+        self.draft.write_number(&slot.field, slot.range, number).or_else(|cause| self.idle_element(slot, number, cause))
+    }
+
+    /// With two sources, the third bit of `op_sel_hi` is idle and set. Tensile writes that out.
+    #[cold]
+    fn idle_element(&mut self, slot: &ModifierSlot, elements: i64, cause: Cause) -> Result<(), Cause> {
+        (slot.id == Modifier::OpSelHi as u8 && slot.length == 2 && elements >> 2 == 1).ok_or(cause)?;
+        self.draft.write_number(&slot.field, slot.range, elements & 3)
     }
 
     /// The hint 3 means "bypass" at system scope, so its name must suit the scope.

@@ -20,6 +20,8 @@ fn what_would_lose_bits_is_refused() {
         ("gfx803", "s_sleep 70000", "70000", "out of range"),
         ("gfx1100", "s_waitcnt lgkmcnt(1) lgkmcnt(2)", "lgkmcnt", "twice"),
         ("gfx950", "v_cvt_pk_bf8_f32 v3, v4, v5 op_sel:[0,0,0,1]", "op_sel:[0,0,0,1]", "has no bit"),
+        ("gfx942", "v_pk_add_f16 v0, v2, v4 op_sel_hi:[0,1,1,1]", "op_sel_hi:[0,1,1,1]", "has no bit"),
+        ("gfx942", "v_pk_add_f16 v0, v2, v4 op_sel:[0,1,1]", "op_sel:[0,1,1]", "has no bit"),
         ("gfx900", "v_not_b32 v0, v1 row_shl:2 bank_mask:0x10", "bank_mask:0x10", "0 to 15"),
         ("gfx1030", "scratch_load_dword v1, off, null", "null", "null cannot stand here"),
         ("gfx1030", "v_mul_f64 v[0:1], 0.3, v[2:3]", "0.3", "not exact"),
@@ -96,4 +98,19 @@ fn odd_bits_stay_in_an_instruction() {
         assert_eq!(words(assemble(&target, expected).unwrap().bytes()), code);
     }
     check_refusals(&[("gfx942", "v_mov_b32 v0, v1 unused:[1]", "unused:[1]", "uses some of these bits")]);
+}
+
+#[test]
+fn other_spellings_give_the_bytes_that_llvm_gives() {
+    for (name, line, code) in [
+        ("gfx950", "v_mfma_i32_32x32x32i8 v[0:15], v[20:23], v[24:27], v[0:15]", "D3B80000 04023114"),
+        ("gfx950", "v_smfmac_f32_16x16x64f16 a[0:3], v[20:23], v[24:31], v40 cbsz:1", "D3DA8100 04A23114"),
+        ("gfx950", "v_smfmac_f32_32x32x32f16 v[0:15], v[20:23], v[24:31], v40", "D3DB0000 04A23114"),
+        ("gfx803", "v_mul_lo_i32 v0, v1, v2", "D2850000 00020501"),
+        ("gfx950", "v_mul_lo_i32_e64 v0, s1, 5", "D2850000 00010A01"),
+        ("gfx942", "v_pk_mul_f32 v[0:1], v[2:3], v[4:5] op_sel_hi:[0,1,1]", "D3B14000 10020902"),
+        ("gfx1010", "v_mul_lo_i32 v0, v1, v2", "D56B0000 00020501"),
+    ] {
+        assert_eq!(words(assemble(&target(name), line).unwrap().bytes()), code, "{name}: {line}");
+    }
 }
