@@ -4,7 +4,7 @@
 //! `-C target-feature=+crt-static` would do it, but a package cannot ask for that. So the linker is given a folder in
 //! which each shared library that `std` names is a script that leads to the archive.
 //!
-//! `order.ld` keeps the code of usual jobs together. Linux maps 64 KiB at a time, and a short run touched 58 such parts.
+//! `order.ld` keeps the code of usual jobs together. Linux maps 64 KiB at a time, so scattered code is slow to load.
 
 use std::{env, fs, io, path::Path, process::Command};
 

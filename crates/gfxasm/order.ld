@@ -228,6 +228,7 @@ SECTIONS {
 *(.text.*10gfxasm_isa*5words*4Word*10is_spelled)
 *(.text.*10gfxasm_isa*6encode*17encode_later_form)
 *(.text.*10gfxasm_isa*6encode*7Encoder*12check_widths)
+*(.text.*10gfxasm_isa*6encode*7Encoder*12idle_element)
 *(.text.*10gfxasm_isa*6encode*7Encoder*9leave_out)
 *(.text.*10gfxasm_isa*6encode*7Encoder*9modifiers)
 *(.text.*10gfxasm_isa*6encode*7attempt)

@@ -124,9 +124,9 @@ impl<'a> Assembler<'a> {
             next_check: 0,
             other_memory: 0,
         };
-        // Growing from nothing would touch each page twice, and in small pages.
-        assembler.sections.current.data.reserve((main_text.len() / 8).min(1 << 20));
         if assembler.is_listed() {
+            // Growing from nothing would touch each page twice, and in small pages.
+            assembler.sections.current.data.reserve((main_text.len() / 8).min(1 << 20));
             assembler.listing = Sheet::for_stream(2 * main_text.len());
         }
         assembler.predefine_symbols();

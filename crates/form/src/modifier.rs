@@ -30,7 +30,7 @@ named_enum! {
     }
 }
 
-/// One modifier that a form takes.
+/// One modifier that a form takes, in one line of the cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(align(64))]
 pub struct ModifierSlot {

@@ -20,11 +20,6 @@ impl Sheet {
     /// With room for the lines after it, a block fits half a huge page.
     pub const BLOCK: usize = 768 << 10;
 
-    /// An empty one that takes this much text before it has to move.
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { bytes: Vec::with_capacity(capacity + 2 * SLACK), end: 0 }
-    }
-
     /// An empty one for about this much text, which is [handed over](Self::hand_over) as it comes.
     pub fn for_stream(length: usize) -> Self {
         Self { bytes: vec![0; length.min(Self::BLOCK + Self::BLOCK / 8)], end: 0 }
