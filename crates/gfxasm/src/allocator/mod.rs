@@ -53,7 +53,7 @@ unsafe impl GlobalAlloc for HugePages {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match Source::of(layout.size(), layout.align()) {
             Source::System => unsafe { System.alloc(layout) },
-            Source::Part(size) => parts::take(size),
+            Source::Part(size) => parts::take(size).0,
             Source::Mapping(size) => pages::map(size),
         }
     }
@@ -63,8 +63,8 @@ unsafe impl GlobalAlloc for HugePages {
         match Source::of(layout.size(), layout.align()) {
             Source::System => unsafe { System.alloc_zeroed(layout) },
             Source::Part(size) => {
-                let block = parts::take(size);
-                if !block.is_null() {
+                let (block, is_zeroed) = parts::take(size);
+                if !is_zeroed {
                     unsafe { block.write_bytes(0, layout.size()) };
                 }
                 block

@@ -14,19 +14,19 @@ fn places(size: usize) -> impl Iterator<Item = &'static AtomicPtr<u8>> {
     FREE[(size / SMALLEST).ilog2() as usize].iter()
 }
 
-/// `size` is a power of two. Gives null if there is no memory.
-pub fn take(size: usize) -> *mut u8 {
+/// `size` is a power of two. Gives null if there is no memory, and tells whether the part is known to hold zeros.
+pub fn take(size: usize) -> (*mut u8, bool) {
     if size == HUGE_PAGE {
-        return pages::map(size);
+        return (pages::map(size), true);
     }
-    let mut free = places(size).map(|place| place.swap(std::ptr::null_mut(), Ordering::Acquire));
-    free.find(|part| !part.is_null()).unwrap_or_else(|| {
-        let whole = take(2 * size);
+    let mut free = places(size).map(|place| (place.swap(std::ptr::null_mut(), Ordering::Acquire), false));
+    free.find(|(part, _)| !part.is_null()).unwrap_or_else(|| {
+        let (whole, is_zeroed) = take(2 * size);
         if !whole.is_null() {
             // SAFETY: the upper half is mapped, and nobody else has it.
             unsafe { give_back(whole.add(size), size) };
         }
-        whole
+        (whole, is_zeroed)
     })
 }
 
