@@ -12,6 +12,8 @@ pub mod phrase {
     pub const LONGEST_HEAD: usize = 32;
     /// In place of the length, where the printer has to work the text out.
     pub const UNFIT: u8 = 0x80;
+    /// In place of the length of a short one, whose text is then the place of a long one in the table.
+    pub const ELSEWHERE: u8 = 0x81;
     /// In place of the length, for the code of a 32-bit literal.
     pub const LITERAL: u8 = u8::MAX;
     /// Short ones are 2 to this power bytes apart.

@@ -41,6 +41,7 @@ pub struct Modifiers {
     pub chooser: Piece,
     /// So much of the text is in earlier steps.
     pub skipped: usize,
+    pub scale: u8,
 }
 
 impl Page {
@@ -168,14 +169,19 @@ impl Phrases<'_> {
             _ => Setting::default(),
         };
         let start = self.starts.get(&(number, setting)).copied().unwrap_or_else(|| {
-            let mut bytes = self.spell(page, setting);
-            bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), b' ');
-            self.blocks.add(bytes.as_chunks().0).start * ALIGNMENT as u32
+            let bytes = self.spell(page, setting);
+            self.store(bytes)
         });
         *self.starts.entry((number, setting)).or_insert(start)
     }
 
-    fn spell(&self, page: &Page, setting: Setting) -> Vec<u8> {
+    /// Gives their place in the table.
+    fn store(&mut self, mut bytes: Vec<u8>) -> u32 {
+        bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), b' ');
+        self.blocks.add(bytes.as_chunks().0).start * ALIGNMENT as u32
+    }
+
+    fn spell(&mut self, page: &Page, setting: Setting) -> Vec<u8> {
         match page {
             Page::Single(text, mark) => padded(text, *mark, phrase::SHORT_SCALE),
             Page::Operand(slot) => {
@@ -186,7 +192,7 @@ impl Phrases<'_> {
                 let spell = |value| {
                     let text = self.modifiers(run, &Bits::from_low(run.bits | run.chooser.place(value)), setting);
                     let rest = text.get(run.skipped..).unwrap_or_default();
-                    padded(&rest[..rest.len().min(phrase::LONG)], 0, phrase::LONG_SCALE)
+                    padded(&rest[..rest.len().min(phrase::LONG)], 0, run.scale)
                 };
                 Vec::from_iter((0..=run.chooser.mask).map(spell)).concat()
             }
@@ -203,8 +209,8 @@ impl Phrases<'_> {
         }
     }
 
-    /// With its separator. It is unfit if the operand does not exist, or its text is long or depends on its type.
-    fn operand(&self, slot: &Slot, bits: &Bits, Setting { model, wave, shows_halves }: Setting) -> Vec<u8> {
+    /// With its separator. It is unfit if the operand does not exist, or its text is very long or depends on its type.
+    fn operand(&mut self, slot: &Slot, bits: &Bits, Setting { model, wave, shows_halves }: Setting) -> Vec<u8> {
         let is_numbered = |code| self.registers.numbered[model].iter().any(|codes| codes.contains(&code));
         let Content { code, count, half } = slot.content(bits, slot.count[wave], is_numbered);
         let (name, marked) = (self.registers.name(model, code, count), |mark| padded("", mark, phrase::SHORT_SCALE));
@@ -220,7 +226,15 @@ impl Phrases<'_> {
         };
         let text =
             [open, value, half.filter(|_| shows_halves).map_or("", Half::suffix), close, Letters::SEPARATOR].concat();
-        if text.len() <= phrase::SHORT { padded(&text, 0, phrase::SHORT_SCALE) } else { marked(phrase::UNFIT) }
+        if text.len() <= phrase::SHORT {
+            return padded(&text, 0, phrase::SHORT_SCALE);
+        } else if text.len() > phrase::LONG {
+            return marked(phrase::UNFIT);
+        }
+        let place = self.store(padded(&text, 0, phrase::LONG_SCALE)).to_le_bytes();
+        let mut bytes = marked(phrase::ELSEWHERE);
+        bytes[1..=place.len()].copy_from_slice(&place);
+        bytes
     }
 
     fn modifiers(&self, run: &Modifiers, bits: &Bits, Setting { model, shows_halves, .. }: Setting) -> String {

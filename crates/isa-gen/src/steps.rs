@@ -193,9 +193,9 @@ impl<'a> Planner<'a> {
         let (longest, item) =
             (self.longest(run), if is_selection(built, first) { Item::Selection } else { Item::Phrase });
         let step = |skipped| {
-            let page = |bits: u64| Modifiers { slots: run.into(), scope, bits: bits.into(), chooser, skipped };
-            let step =
-                self.paged(choosers, |bits| (Page::Modifiers(page(bits)), 0)).reading(chooser, phrase::LONG_SCALE);
+            let scale = if longest - skipped <= phrase::SHORT { phrase::SHORT_SCALE } else { phrase::LONG_SCALE };
+            let page = |bits: u64| Modifiers { slots: run.into(), scope, bits: bits.into(), chooser, skipped, scale };
+            let step = self.paged(choosers, |bits| (Page::Modifiers(page(bits)), 0)).reading(chooser, scale);
             (step, part(item, if run.len() == 1 { place } else { NO_PLACE }))
         };
         (0..longest).step_by(phrase::LONG).map(step).collect()

@@ -26,8 +26,13 @@ impl Phrasebook {
     #[inline(always)]
     pub fn look_up(self, step: &Step, code: &[u8; 16]) -> &'static Phrase {
         let page = u32::from_le_bytes(self.0[step.page(u128::from_le_bytes(*code) as u64)]);
-        let start = (page + step.offset(code)) as usize;
-        PHRASES.0[start..start + size_of::<Phrase>()].as_array().unwrap_or(&[0; _])
+        Self::at(page + step.offset(code))
+    }
+
+    /// The phrase at a place in the table.
+    #[inline(always)]
+    pub fn at(start: u32) -> &'static Phrase {
+        PHRASES.0[start as usize..start as usize + size_of::<Phrase>()].as_array().unwrap_or(&[0; _])
     }
 }
 

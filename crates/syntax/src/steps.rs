@@ -71,6 +71,8 @@ impl Reading<'_> {
             out.cut(select_unpredictable(always | (number != 0), out.end(), start));
         } else if step.has_phrases && *mark < phrase::UNFIT {
             out.fill(|room| copy(found, room));
+        } else if let [phrase::ELSEWHERE, a, b, c, d, ..] = *found {
+            out.fill(|room| copy(Phrasebook::at(u32::from_le_bytes([a, b, c, d])), room));
         } else {
             let ((word, number), processor) = (part.read(self.code)?, processor?);
             let is_bare = |kind| *mark == phrase::LITERAL && inline_code(processor, kind, word.into()).is_none();
