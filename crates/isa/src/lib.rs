@@ -17,6 +17,7 @@ mod instruction;
 mod locate;
 mod mismatch;
 mod phrasebook;
+mod preload;
 mod processor;
 mod register;
 mod renumber;
@@ -56,6 +57,7 @@ pub use locate::{Decoder, Guess, Located, Window};
 pub use mismatch::{Cause, Culprit, Mismatch};
 #[doc(hidden)]
 pub use phrasebook::{FormText, Phrase, Phrasebook};
+pub use preload::preload;
 pub use processor::{Processor, Version};
 pub use register::{Register, RegisterFile, ScalarName};
 pub use renumber::IntegerClass;

@@ -9,7 +9,7 @@ pub type Window = [u8; size_of::<Bits>()];
 
 /// The first step of [`crate::decode`], for a caller that reads much code and looks at each operand anyway.
 #[derive(Clone, Copy, Debug)]
-pub struct Decoder(&'static [Index; Format::COUNT]);
+pub struct Decoder(pub(crate) &'static [Index; Format::COUNT]);
 
 /// The form that bytes most likely have.
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@ use gfxasm_form::{Letters, ModifierSlot, Outline, Part, Slot, Step, code, phrase
 
 /// Where each page of phrases starts for one target.
 #[derive(Clone, Copy, Debug)]
-pub struct Phrasebook(&'static [[u8; 4]; BOOK_LENGTH]);
+pub struct Phrasebook(pub(crate) &'static [[u8; 4]; BOOK_LENGTH]);
 
 /// A long [`crate::phrase`], or a short one and whatever follows it.
 pub type Phrase = [u8; 1 + phrase::LONG];

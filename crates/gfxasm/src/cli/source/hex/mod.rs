@@ -14,6 +14,8 @@ use std::io::Write;
 use tokens::Token;
 
 const LONG_RUN: usize = 1 << 10;
+/// About 15,000 instructions.
+const LONG_TEXT: usize = 512 << 10;
 
 /// One run over a text of bytes.
 pub struct Disassembler<'a> {
@@ -47,6 +49,9 @@ impl<'a> Disassembler<'a> {
     pub fn run(target: Target, show_encoding: bool, messages: Messages<'a>, sink: &'a mut dyn Write) -> Outcome {
         let (mut tokens, mut in_group) = (messages.tokens.clone(), false);
         let length = tokens.text.len();
+        if length >= LONG_TEXT {
+            gfxasm_isa::preload(&target);
+        }
         let (bytes, out) = (Vec::with_capacity(2 * LONG_RUN), Sheet::for_stream(2 * length));
         let mut run = Self { printer: CodePrinter::new(target), show_encoding, bytes, listed: 0, out, sink, messages };
         while let Some((token, position)) = tokens.next() {
