@@ -75,7 +75,7 @@ impl<'a> Plan<'a> {
         plan.assign_roles(options.strip_debug);
         let (namings, (functions, kernels, marks)) = plan.name_symbols(lister, || {
             let kernels = object.kernels();
-            (object.functions(target, &kernels), kernels, plan.symbol_marks())
+            (plan.with_padding(object.functions(target, &kernels)), kernels, plan.symbol_marks())
         });
         (plan.namings, plan.kernels, plan.marks) = (namings, kernels, marks);
         plan.cut_into_spans(&functions);

@@ -99,6 +99,9 @@ fn role(section: &Section<'_>, linked: bool, strip_debug: bool) -> Role {
 /// A stretch that is not its section's usual content, or with no length, a place to keep aligned.
 type Island = (Location, u64, Content);
 
+/// Where any padding starts and its word, and the function that it follows.
+type Padded<'a> = (Option<(u64, u32)>, Function<'a>);
+
 impl Plan<'_> {
     pub(super) fn assign_roles(&mut self, strip_debug: bool) {
         let linked = self.object.header.linked;
@@ -110,7 +113,7 @@ impl Plan<'_> {
         matches!(self.roles.get(section), Some(Role::Listed | Role::Debug))
     }
 
-    pub(super) fn cut_into_spans(&mut self, functions: &[Function<'_>]) {
+    pub(super) fn cut_into_spans(&mut self, functions: &[Padded<'_>]) {
         let (object, islands) = (self.object, self.islands());
         // Code comes first for the reader, and debug information last, once it is known whether anything moved.
         let mut order = Vec::from_iter((0..object.sections.len()).filter(|&index| self.is_listed(index)));
@@ -119,8 +122,8 @@ impl Plan<'_> {
             let section = &object.sections[index];
             let first = self.spans.len();
             if section.is_code() && section.size != 0 {
-                let from = functions.partition_point(|function| function.section < index);
-                for function in functions[from..].iter().take_while(|function| function.section == index) {
+                let from = functions.partition_point(|(_, function)| function.section < index);
+                for function in functions[from..].iter().take_while(|(_, function)| function.section == index) {
                     self.add_function(function, &islands);
                 }
             } else {
@@ -178,10 +181,9 @@ impl Plan<'_> {
         entry_is_known && relocations.next().is_none() && symbol.size == DESCRIPTOR_SIZE && keeps_name && names_kernel
     }
 
-    fn add_function(&mut self, function: &Function<'_>, islands: &[Island]) {
+    fn add_function(&mut self, &(padding, ref function): &Padded<'_>, islands: &[Island]) {
         let (section, first) = (function.section, self.spans.len());
         let [start, entry, end] = [function.range.start, function.entry, function.range.end].map(|at| at as u64);
-        let padding = self.padding(function);
         self.add_stretch(section, start..entry, Content::Data, &[]);
         self.add_stretch(section, entry..padding.map_or(end, |(at, _)| at), Content::Code(function.target), islands);
         if let Some((at, word)) = padding {
@@ -192,7 +194,11 @@ impl Plan<'_> {
         self.spans[first].opens_function = true;
     }
 
-    /// Where a function's padding starts, and its word.
+    /// This is the first look at the code, and so the slow part of cutting it. It needs no names.
+    pub(super) fn with_padding<'f>(&self, functions: Vec<Function<'f>>) -> Vec<Padded<'f>> {
+        functions.into_iter().map(|function| (self.padding(&function), function)).collect()
+    }
+
     fn padding(&self, function: &Function<'_>) -> Option<(u64, u32)> {
         let object = self.object;
         let end = self.end_of(&object.symbols[function.symbol?]).filter(|end| end.section == function.section)?;
