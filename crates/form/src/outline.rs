@@ -1,6 +1,7 @@
 //! The little of a form that decoding, encoding and printing need, kept small so that a model's forms fit the cache.
 
 use crate::{CodeTest, Form, phrase};
+use core::ops::RangeInclusive;
 
 /// What is a form's own, in one line of the cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -98,6 +99,12 @@ impl Index {
         let row = rows[head.wrapping_shr(self.row_shift.into()) as usize % rows.len()];
         let opcode = head.wrapping_shr(self.shift.into()) as usize & usize::from(self.mask);
         self.start as usize + usize::from(row) + opcode
+    }
+
+    /// The numbers of all its choices.
+    pub fn choices(&self, rows: &[Rows]) -> RangeInclusive<usize> {
+        let last_row = rows[usize::from(self.rows)].iter().copied().fold(0, u16::max);
+        self.start as usize..=self.start as usize + usize::from(last_row) + usize::from(self.mask)
     }
 }
 

@@ -13,9 +13,7 @@ const USUAL_PAGE: usize = 256 << phrase::SHORT_SCALE;
 /// them one by one, but more than a short one needs.
 pub fn preload(target: &Target) {
     for index in Decoder::new(target).0.chunk_by(|a, b| a == b).map(|alike| alike[0]) {
-        let last_row = ROWS[usize::from(index.rows)].iter().copied().fold(0, u16::max);
-        let choices = &CHOICES[index.start as usize..][..=usize::from(last_row + index.mask)];
-        touch(choices.iter().map(|choice| *FormId(choice.guess).memory()));
+        touch(CHOICES[index.choices(&ROWS)].iter().map(|choice| *FormId(choice.guess).memory()));
     }
     let mut is_loaded = [false; PHRASES.0.len().div_ceil(USUAL_PAGE)];
     for start in Phrasebook::new(target).0.iter().map(|&start| u32::from_le_bytes(start) as usize) {
@@ -35,4 +33,21 @@ fn each_line<T>(table: &[T]) -> impl Iterator<Item = &T> {
 /// A prefetch would not map the pages.
 fn touch(bytes: impl Iterator<Item = u8>) {
     black_box(bytes.fold(0, |all, byte| all ^ byte));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Processor;
+
+    #[test]
+    fn every_target_loads_the_choices_that_any_bits_lead_to() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for target in Processor::all().map(Target::new) {
+            preload(&target);
+            for index in Decoder::new(&target).0 {
+                assert!(index.choices(&ROWS).contains(&index.choice(random.u64(..), &ROWS)), "{target}");
+            }
+        }
+    }
 }
