@@ -67,13 +67,13 @@ def _measure(row: Row, inputs: Inputs, out: Path, runs: int, by_cpu: bool, long:
     seconds, other = (cost.cpu if by_cpu and work.our_cores == 1 else cost.wall for cost in (ours, theirs))
     count = work.instructions
     count = count if isinstance(count, int) else _count_instructions(inputs.gfxasm, count)
-    met = other / seconds >= row.goal
+    met = row.goal is None or other / seconds >= row.goal
     cells = [
         row.name,
         f"{seconds:.3f} s",
         f"{other:.3f} s",
-        f"{other / seconds:.1f}x",
-        f"{row.goal:g}x" + ("" if met else ", missed"),
+        f"{other / seconds:.{2 if other < 3 * seconds else 1}f}x",
+        "" if row.goal is None else f"{row.goal:g}x" + ("" if met else ", missed"),
         f"{count / seconds / 1e6:.1f} M" if count else "",
         f"{sum(path.stat().st_size for path in work.inputs) / seconds / 1e6:.0f}",
         f"{floor:.3f} s",

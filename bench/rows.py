@@ -1,5 +1,6 @@
 """The workloads."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -26,10 +27,10 @@ class Workload:
 
 @dataclass(frozen=True)
 class Row:
-    """A workload, and how many times faster than the other side gfxasm is meant to be."""
+    """A workload, and how many times faster than the other side gfxasm is meant to be, unless it is a control."""
 
     name: str
-    goal: float
+    goal: float | None
     make: Callable[[Inputs, Path], Workload]
 
 
@@ -113,6 +114,15 @@ def _on_two_cores(make: Callable[[Inputs, Path], Workload], inputs: Inputs, out:
     return Workload(alone.ours, alone.ours, alone.inputs, alone.instructions, our_cores=2)
 
 
+def _side_by_side(make: Callable[[Inputs, Path], Workload], inputs: Inputs, out: Path) -> Workload:
+    """Two processes that share nothing, which shows what the machine's second core is worth at the moment."""
+    alone = make(inputs, out)
+    script = 'a=$1 b=$2 file=$3; shift 3; taskset -c $a "$@" >"$file" & taskset -c $b "$@" && wait $!'
+    cores = [str(core) for core in sorted(os.sched_getaffinity(0))[-2:]]
+    both: Command = ["/bin/sh", "-c", script, "sh", *cores, out / "second", *alone.ours[0]]
+    return Workload([both], [*alone.ours] * 2, [*alone.inputs] * 2, 0, our_cores=2)
+
+
 ROWS = [
     *(Row(f"as-{processor}", 40, partial(_compiler_output, processor)) for processor in PROCESSORS),
     Row("as-generated", 30, _generator_style),
@@ -127,5 +137,6 @@ ROWS = [
     Row("mc-decode", 30, partial(_mix, "-disassemble")),
     Row("cores-as", 1.7, _many_files),
     Row("cores-dis", 1.7, partial(_on_two_cores, partial(_disassemble, ["dis"], "gfx942"))),
+    Row("cores-control", None, partial(_side_by_side, partial(_disassemble, ["dis"], "gfx942"))),
     Row("cores-rocsparse", 1.7, partial(_on_two_cores, _library)),
 ]
