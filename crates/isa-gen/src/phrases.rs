@@ -41,6 +41,7 @@ pub struct Modifiers {
     pub chooser: Piece,
     /// So much of the text is in earlier steps.
     pub skipped: usize,
+    /// That of short phrases or of long ones.
     pub scale: u8,
 }
 

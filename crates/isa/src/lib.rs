@@ -57,6 +57,7 @@ pub use locate::{Decoder, Guess, Located, Window};
 pub use mismatch::{Cause, Culprit, Mismatch};
 #[doc(hidden)]
 pub use phrasebook::{FormText, Phrase, Phrasebook};
+#[doc(hidden)]
 pub use preload::preload;
 pub use processor::{Processor, Version};
 pub use register::{Register, RegisterFile, ScalarName};
